@@ -77,7 +77,7 @@ void Tuning::enter(Build& build, const Configuration& c) {
   const auto [place, fresh] = build.places.emplace(identity(c), build.entrants.size());
   if (fresh) build.entrants.push_back({{.tuned = params_of(c, true)}});
   Entrant& entrant = build.entrants[place->second];
-  entrant.faulty = entrant.faulty || c.status == Status::failed || c.status == Status::timeout;
+  entrant.faulty = entrant.faulty || is_fault(c);
   const std::optional<Runtime> runtime = runtime_of(c);
   if (!runtime) return;
   entrant.runtimes.push_back(*runtime);
@@ -103,8 +103,7 @@ void Tuning::add(const Result& result, const std::string& source) {
   const Place place{run.program, device.name, device.sm_count};
   const auto& [cache, first] = caches_.try_emplace(place, run.settings.cache, source).first->second;
   if (cache != run.settings.cache) {
-    throw Error(fmt::format("{} was run with a {} cache and {} with a {} one", first,
-                            to_string(cache), source, to_string(run.settings.cache)),
+    throw Error(mixed_caches(first, cache, source),
                 "give only those that are like your application");
   }
   for (const Configuration& c : result.configurations) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 #include "results/names.hpp"
 
@@ -108,6 +109,9 @@ std::vector<std::string> configuration_changes(const Point& before, const Point&
   const Circumstances& was = *before.circumstances;
   const Circumstances& is = *after.circumstances;
   Phrases phrases = all_kernel_changes(was.kernels, is.kernels);
+  if (const std::optional<double> ratio = work_ratio(was.work, is.work)) {
+    phrases.insert(phrases.begin(), "declared work " + signed_percent(*ratio - 1));
+  }
   note_clock(phrases, "SM clock", was.sm_clock_mhz, is.sm_clock_mhz);
   note_clock(phrases, "memory clock", was.memory_clock_mhz, is.memory_clock_mhz);
   if (was.throttling != is.throttling) {

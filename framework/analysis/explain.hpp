@@ -24,6 +24,7 @@ struct Cap {
 
 enum class GapCause { small_grid, tail, warp_imbalance, block_imbalance, launch_rate, unexplained };
 std::string_view to_string(GapCause cause);
+std::string cause_name(GapCause cause);  // "small grid"
 double share_of(const GapCauses& causes, GapCause cause);
 
 inline constexpr std::array all_gap_causes = {GapCause::small_grid,     GapCause::tail,

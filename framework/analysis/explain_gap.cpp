@@ -95,6 +95,12 @@ std::string_view to_string(GapCause cause) {
   return names.at(static_cast<std::size_t>(cause));
 }
 
+std::string cause_name(GapCause cause) {
+  std::string name(to_string(cause));
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
 double share_of(const GapCauses& causes, GapCause cause) {
   return std::array{causes.small_grid,      causes.tail,        causes.warp_imbalance,
                     causes.block_imbalance, causes.launch_rate, causes.unexplained}

@@ -7,6 +7,10 @@
 
 namespace occ {
 
+inline bool is_fault(const Configuration& configuration) {
+  return configuration.status == Status::failed || configuration.status == Status::timeout;
+}
+
 // For a kernel too short to resolve: the time that it is known to stay under.
 std::optional<double> runtime_bound_us(const Configuration& configuration);
 

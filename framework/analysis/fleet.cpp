@@ -182,22 +182,22 @@ Fleet analyse_fleet(const FleetRuns& runs, const std::vector<ExpectedNode>& expe
   }
   Fleet fleet{.missing = find_missing(runs, expected), .unreadable = runs.unreadable};
   const double min_effect = std::log1p(options.min_effect);
-  std::vector<std::vector<double>> typical_us;
+  std::vector<ModelTimes> times;
   for (const std::vector<GpuRuns>& gpus : group_runs(runs)) {
     const PeerTable table = tabulate_peers(runs, gpus, min_effect / 2);
     fleet.groups.push_back(judge_group(runs, gpus, table, nodes, min_effect));
     add_notes(runs, fleet.groups.back(), table, fleet.notes);
-    std::vector<double>& typical = typical_us.emplace_back(runs.configurations.size());
+    times.push_back({fleet.groups.back().model, std::vector<double>(runs.configurations.size())});
     for (const PeerColumn& column : table.columns) {
-      typical[column.configuration] = column.typical_us;
+      times.back().us[column.configuration] = column.typical_us;
     }
   }
   add_whole_nodes(fleet.groups);
 
   // Each model is held against the largest group that ran any of the same configurations.
-  for (std::size_t other = 1; other < typical_us.size(); ++other) {
+  for (std::size_t other = 1; other < times.size(); ++other) {
     for (std::size_t reference = 0; reference < other; ++reference) {
-      ModelComparison comparison = compare_models(runs, typical_us[reference], typical_us[other]);
+      ModelComparison comparison = compare_models(runs, times[reference], times[other]);
       if (comparison.benchmarks.empty()) continue;
       comparison.reference = reference;
       comparison.other = other;

@@ -61,7 +61,7 @@ struct FleetGroup {
 };
 
 // One benchmark on two models, from the typical GPU of each. Ratios are geometric means of the
-// other model's time over the reference's.
+// other model's time over the reference's, for an equal amount of declared work.
 struct ModelRatio {
   std::string benchmark;
   std::size_t configurations = 0;
@@ -84,6 +84,7 @@ struct ModelComparison {
   std::vector<ModelRatio> benchmarks;
   double best_ratio = 0;  // over the benchmarks
   std::vector<TuningDifference> tuning;
+  std::vector<std::string> scaled;  // the benchmarks that did another amount of work on each model
 };
 
 // A node that should have reported.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 #include "stats/estimate.hpp"
 
@@ -14,10 +15,6 @@ namespace {
 constexpr double lower_by = 0.015;  // clocks move in steps of about 0.8%
 constexpr double hotter_by_c = 8;
 constexpr double more_often_by = 0.1;
-
-std::string signed_percent(double excess) {
-  return fmt::format("{:+.1f}%", 100 * std::expm1(excess));
-}
 
 std::string some_kernels(const FleetRuns& all, const PeerTable& table, const GroupViews& views,
                          const View& slow, std::size_t gpu) {
@@ -143,14 +140,15 @@ Outlier describe_outlier(const FleetRuns& all, const PeerTable& table, const Gro
   if (const auto beside_memory = only(memory, compute, Bound::memory)) {
     outlier.scope = Scope::memory_bound;
     affected = &views.memory.columns;
-    outlier.evidence.push_back({"memory_bound", fmt::format("only memory-bound kernels (others {})",
-                                                            signed_percent(*beside_memory))});
+    outlier.evidence.push_back(
+        {"memory_bound", fmt::format("only memory-bound kernels (others {})",
+                                     signed_percent(std::expm1(*beside_memory)))});
   } else if (const auto beside_compute = only(compute, memory, Bound::compute)) {
     outlier.scope = Scope::compute_bound;
     affected = &views.compute.columns;
     outlier.evidence.push_back(
-        {"compute_bound",
-         fmt::format("only compute-bound kernels (others {})", signed_percent(*beside_compute))});
+        {"compute_bound", fmt::format("only compute-bound kernels (others {})",
+                                      signed_percent(std::expm1(*beside_compute)))});
   } else if (slow_weight < 0.8 * weight) {
     outlier.scope = Scope::some;
     affected = &slow;

@@ -19,8 +19,10 @@ double geometric_mean(std::vector<double> values) {
 
 }  // namespace
 
-ModelComparison compare_models(const FleetRuns& all, const std::vector<double>& reference_us,
-                               const std::vector<double>& other_us) {
+ModelComparison compare_models(const FleetRuns& all, const ModelTimes& reference,
+                               const ModelTimes& other) {
+  const std::vector<double>& reference_us = reference.us;
+  const std::vector<double>& other_us = other.us;
   using Problems = std::map<std::size_t, std::vector<std::size_t>>;
   std::map<std::size_t, Problems> benchmarks;
   for (std::size_t c = 0; c < all.configurations.size(); ++c) {
@@ -33,14 +35,21 @@ ModelComparison compare_models(const FleetRuns& all, const std::vector<double>& 
   for (const auto& [benchmark, problems] : benchmarks) {
     std::vector<double> same;
     std::vector<double> best;
+    bool scaled = false;
+    const auto for_equal_work = [&](std::size_t c) {
+      const std::optional<double> ratio =
+          work_ratio(all.work.at(reference.model).at(c), all.work.at(other.model).at(c));
+      scaled = scaled || ratio;
+      return other_us[c] / ratio.value_or(1);
+    };
     for (const auto& [problem, choices] : problems) {
-      for (const std::size_t c : choices) same.push_back(other_us[c] / reference_us[c]);
+      for (const std::size_t c : choices) same.push_back(for_equal_work(c) / reference_us[c]);
       const auto fastest = [&](const std::vector<double>& us) {
         return std::ranges::min(choices, {}, [&](std::size_t c) { return us[c]; });
       };
       const std::size_t ours = fastest(reference_us);
       const std::size_t theirs = fastest(other_us);
-      best.push_back(other_us[theirs] / reference_us[ours]);
+      best.push_back(for_equal_work(theirs) / reference_us[ours]);
       const TuningDifference difference{
           all.problems[problem], all.configurations[ours].tuned, all.configurations[theirs].tuned,
           reference_us[theirs] / reference_us[ours] - 1, other_us[ours] / other_us[theirs] - 1};
@@ -48,6 +57,7 @@ ModelComparison compare_models(const FleetRuns& all, const std::vector<double>& 
         comparison.tuning.push_back(difference);
       }
     }
+    if (scaled) comparison.scaled.push_back(all.benchmarks[benchmark]);
     overall.push_back(geometric_mean(best));
     comparison.benchmarks.push_back(
         {all.benchmarks[benchmark], same.size(), geometric_mean(same), overall.back()});

@@ -1,12 +1,11 @@
 #include "analysis/fleet_runs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
+#include "analysis/fastest.hpp"
+#include "analysis/wording.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "results/folder.hpp"
 #include "results/names.hpp"
 #include "stats/estimate.hpp"
@@ -91,9 +90,7 @@ Bound bound_of(const Configuration& configuration, const DeviceInfo& device) {
 }
 
 std::string to_string(const Model& model) {
-  return fmt::format("{} ({}{} SMs)", model.name,
-                     model.mig_profile.empty() ? "" : "MIG " + model.mig_profile + ", ",
-                     model.sm_count);
+  return model_name(model.name, model.sm_count, model.mig_profile);
 }
 
 std::uint32_t FleetRuns::index_of(const std::string& program, const Configuration& configuration) {
@@ -102,10 +99,6 @@ std::uint32_t FleetRuns::index_of(const std::string& program, const Configuratio
       prefix + identity(configuration), static_cast<std::uint32_t>(configurations.size()));
   if (!added) return place->second;
 
-  std::vector<std::string> tuned;
-  for (const Param& param : configuration.params) {
-    if (param.tuned) tuned.push_back(param.name + '=' + to_string(param.value));
-  }
   std::string benchmark = configuration.benchmark;
   if (!benchmark_places_.contains(prefix + benchmark) &&
       std::ranges::count(benchmarks, benchmark) > 0) {
@@ -116,7 +109,7 @@ std::uint32_t FleetRuns::index_of(const std::string& program, const Configuratio
        place_of(prefix + configuration.benchmark, benchmark, benchmark_places_, benchmarks),
        place_of(prefix + problem_identity(configuration), problem_name(configuration),
                 problem_places_, problems),
-       join(tuned, ", ")});
+       tuned_values(configuration.params)});
   return place->second;
 }
 
@@ -134,17 +127,19 @@ void FleetRuns::add(const Result& result, const std::filesystem::path& file) {
   if (!run.predicted) {
     if (!cache_) cache_.emplace(result.run.settings.cache, file);
     if (cache_->first != result.run.settings.cache) {
-      throw Error(fmt::format("{} was measured with a {} cache and {} with a {} one",
-                              cache_->second, to_string(cache_->first), file.string(),
-                              to_string(result.run.settings.cache)),
+      throw Error(mixed_caches(cache_->second, cache_->first, file),
                   "compare runs of one cache mode");
     }
+    std::vector<WorkAmounts>& amounts = work[run.model];
     run.readings.reserve(result.configurations.size());
     for (const Configuration& configuration : result.configurations) {
-      const FleetReading& reading = run.readings.emplace_back(FleetReading{
-          index_of(result.run.program, configuration), runtime_of(configuration),
-          bound_of(configuration, device),
-          configuration.status == Status::failed || configuration.status == Status::timeout});
+      const FleetReading& reading = run.readings.emplace_back(
+          FleetReading{index_of(result.run.program, configuration), runtime_of(configuration),
+                       bound_of(configuration, device), is_fault(configuration)});
+      if (reading.runtime_us > 0) {
+        amounts.resize(configurations.size());
+        amounts[reading.configuration] = work_of(configuration);
+      }
       if (reading.failed && run.failures.size() < max_failure_reasons) {
         run.failures[reading.configuration] = configuration.reason;
       }
@@ -155,8 +150,12 @@ void FleetRuns::add(const Result& result, const std::filesystem::path& file) {
 
 FleetRuns read_fleet_runs(const std::vector<std::filesystem::path>& paths) {
   std::vector<std::filesystem::path> files;
+  std::set<std::filesystem::path> seen;  // a file that is given twice is not a second run
   for (const auto& path : paths) {
-    for (auto& file : result_files(path)) files.push_back(std::move(file));
+    for (auto& file : result_files(path)) {
+      if (seen.insert(std::filesystem::absolute(file).lexically_normal()).second)
+        files.push_back(std::move(file));
+    }
   }
   FleetRuns runs;
   read_results(files, Samples::drop, [&](LoadedFile& file) {

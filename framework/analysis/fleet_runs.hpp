@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/work.hpp"
 #include "results/result.hpp"
 
 namespace occ {
@@ -49,7 +50,7 @@ struct FleetConfiguration {
   std::string name;
   std::size_t benchmark = 0;  // indices into FleetRuns
   std::size_t problem = 0;
-  std::string tuned;  // "block=256, tile=16"
+  std::string tuned;  // "block:256, tile:16"
 };
 
 struct FleetReading {
@@ -82,7 +83,8 @@ class FleetRuns {
   std::vector<FleetConfiguration> configurations;
   std::vector<std::string> benchmarks;
   std::vector<std::string> problems;
-  std::vector<std::string> unreadable;  // each names its file and the cause
+  std::map<Model, std::vector<WorkAmounts>> work;  // by configuration; it may lack the last ones
+  std::vector<std::string> unreadable;             // each names its file and the cause
 
  private:
   std::uint32_t index_of(const std::string& program, const Configuration& configuration);

@@ -1,7 +1,5 @@
 #include "analysis/runs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,6 +7,7 @@
 #include <set>
 
 #include "analysis/marks.hpp"
+#include "analysis/wording.hpp"
 #include "base/error.hpp"
 #include "results/folder.hpp"
 #include "results/names.hpp"
@@ -19,6 +18,7 @@ namespace {
 Circumstances take_circumstances(Configuration& configuration) {
   Circumstances kept{.reason = std::move(configuration.reason),
                      .kernels = std::move(configuration.kernels),
+                     .work = work_of(configuration),
                      .achieved_source = configuration.achieved_source};
   for (Kernel& kernel : kept.kernels) {
     kernel.time_share = kernel.achieved_occupancy = std::nullopt;
@@ -157,8 +157,7 @@ std::vector<const Run*> runs_in_use(const RunSet& set) {
 }
 
 std::string model_name(const DeviceInfo& device) {
-  return fmt::format("{} ({} SMs{})", device.name, device.sm_count,
-                     device.mig_profile ? ", MIG " + *device.mig_profile : "");
+  return model_name(device.name, device.sm_count, device.mig_profile.value_or(""));
 }
 
 std::string run_label(const Run& run) { return run.info.commit.value_or(run.info.started); }
@@ -170,9 +169,7 @@ void require_one_cache_mode(const std::vector<const RunSet*>& sets) {
       if (run.info.predicted) continue;
       const Run& first = *first_of_program.try_emplace(run.info.program, &run).first->second;
       if (first.info.settings.cache == run.info.settings.cache) continue;
-      throw Error(fmt::format("{} was measured with a {} cache and {} with a {} one", first.file,
-                              to_string(first.info.settings.cache), run.file,
-                              to_string(run.info.settings.cache)),
+      throw Error(mixed_caches(first.file, first.info.settings.cache, run.file),
                   "their times cannot be compared, so keep each --cache mode in its own folder");
     }
   }

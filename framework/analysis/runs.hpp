@@ -13,6 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/work.hpp"
 #include "results/result.hpp"
 
 namespace occ {
@@ -27,6 +28,7 @@ struct Run {
 struct Circumstances {
   std::string reason;           // for a status other than ok
   std::vector<Kernel> kernels;  // without their measured figures
+  WorkAmounts work;
   std::optional<AchievedSource> achieved_source;
   std::optional<int> sm_clock_mhz;
   std::optional<int> memory_clock_mhz;

@@ -32,7 +32,7 @@ Cell baseline_cell(const Baseline& baseline, const Choice& choice) {
   if (!baseline.candidate) return missing_cell();
   if (baseline.candidate->tuned == choice.best.tuned) return {.text = "best", .tone = Tone::good};
   if (baseline.tied) return {"tied"};
-  return {baseline.slower_by ? '+' + in_percent(*baseline.slower_by)
+  return {baseline.slower_by ? signed_percent(*baseline.slower_by)
                              : in_time(baseline.candidate->runtime.us)};
 }
 
@@ -45,7 +45,7 @@ std::vector<Cell> table_row(const Choice& choice) {
   }
   return {{choice.name},
           {tuned_values(choice.best.tuned)},
-          {(runtime.upper_bound ? "< " : "") + in_time(runtime.us), runtime.us},
+          runtime.upper_bound ? bound_cell(runtime.us) : duration_cell(runtime.us),
           percent_cell(choice.best.theoretical_occupancy),
           suggested,
           baseline_cell(choice.with_128, choice),

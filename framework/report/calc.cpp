@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 #include "occupancy/advice.hpp"
 #include "report/json.hpp"
@@ -146,13 +147,6 @@ std::string calc_csv(const std::vector<CalcCase>& cases) {
 }
 
 }  // namespace
-
-std::string limiter_names(const std::vector<Limiter>& limiters) {
-  std::vector<std::string> names;
-  names.reserve(limiters.size());
-  for (const Limiter limiter : limiters) names.emplace_back(to_string(limiter));
-  return join(names, ", ");
-}
 
 std::string render_calc(const std::vector<CalcCase>& cases, Format format, bool details,
                         bool color) {

@@ -40,7 +40,4 @@ std::string calc_details(const CalcCase& one, Format format, bool color);
 // The architectures and GPUs that have a name.
 std::string render_known(Format format, bool color);
 
-// "registers, warps"
-std::string limiter_names(const std::vector<Limiter>& limiters);
-
 }  // namespace occ

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/wording.hpp"
 #include "occupancy/advice.hpp"
 #include "report/calc.hpp"
 #include "report/plot.hpp"
@@ -20,10 +21,9 @@ std::string heading(const CalcCase& one) {
 
 std::string verdict(const CalcCase& one, const Occupancy& got) {
   if (got.blocks_per_sm == 0) return fmt::format("Cannot launch: {}.", got.refusal);
-  return fmt::format("Occupancy {:.1f}%: {} block{} and {} of {} warps per SM, limited by {}.",
-                     100 * got.fraction, got.blocks_per_sm, got.blocks_per_sm == 1 ? "" : "s",
-                     got.warps_per_sm, one.architecture.max_warps_per_sm(),
-                     limiter_names(got.limiters));
+  return fmt::format("Occupancy {:.1f}%: {} and {} of {} warps per SM, limited by {}.",
+                     100 * got.fraction, count_of(got.blocks_per_sm, "block"), got.warps_per_sm,
+                     one.architecture.max_warps_per_sm(), limiter_names(got.limiters));
 }
 
 std::vector<std::vector<Cell>> resource_rows(const CalcCase& one, const Occupancy& got) {

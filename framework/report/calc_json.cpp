@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "occupancy/advice.hpp"
 #include "report/calc.hpp"
 #include "report/json.hpp"
@@ -47,7 +46,7 @@ Json case_json(const CalcCase& one, bool details) {
   const Occupancy got = calculate(one.architecture, one.needs);
   Json json;
   json["name"] = one.name;
-  json["symbol"] = one.symbol.empty() ? Json() : Json(one.symbol);
+  json["symbol"] = text_or_null(one.symbol);
   json["arch"] = compute_capability(one.architecture);
   json["target"] = one.target ? Json(to_string(*one.target)) : Json();
   json["gpu"] = one.gpu ? Json(one.gpu->name) : Json();
@@ -66,7 +65,7 @@ Json case_json(const CalcCase& one, bool details) {
   json["blocks_per_sm"] = got.blocks_per_sm;
   json["warps_per_sm"] = got.warps_per_sm;
   for (const Limiter limiter : got.limiters) json["limiters"].push_back(to_string(limiter));
-  json["refusal"] = got.refusal.empty() ? Json() : Json(got.refusal);
+  json["refusal"] = text_or_null(got.refusal);
   Json& limits = json["limits"];
   for (const Limiter limiter : all_limiters) {
     const int limit = got.limits[limiter];
@@ -94,9 +93,7 @@ std::string calc_json(const std::vector<CalcCase>& cases, bool details) {
   std::string out = "{\n  \"kernels\": [";
   for (const CalcCase& one : cases) {
     if (&one != cases.data()) out += ',';
-    for (const std::string& line : split(dump_json(case_json(one, details)), '\n')) {
-      if (!line.empty()) out.append("\n    ").append(line);
-    }
+    out += dump_element(case_json(one, details));
   }
   out += "\n  ]\n}\n";
   return out;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 #include "results/names.hpp"
 
@@ -21,9 +22,8 @@ Cell figure_cell(const std::optional<Figures>& side, std::optional<double> Figur
 }
 
 Cell runtime_cell(const std::optional<Figures>& side) {
-  Cell cell = duration_cell(side ? side->runtime_us : std::nullopt);
-  if (cell.number && side->upper_bound) return {"< " + cell.text};
-  return cell;
+  if (!side || !side->runtime_us) return missing_cell();
+  return side->upper_bound ? bound_cell(*side->runtime_us) : duration_cell(side->runtime_us);
 }
 
 Cell share_cell(const Compared& entry, double RuntimeChange::* share) {
@@ -58,7 +58,7 @@ std::vector<std::string> notes_of(const Comparison& comparison) {
   return notes;
 }
 
-std::vector<const Compared*> listed(const Comparison& comparison, bool all) {
+std::vector<const Compared*> to_list(const Comparison& comparison, bool all) {
   std::vector<const Compared*> entries;
   // On a first night everything is new, and only what failed is news.
   const bool first = std::cmp_equal(comparison.count(Verdict::added), comparison.entries.size());
@@ -122,8 +122,8 @@ Tone tone_of(Verdict verdict) {
 std::string describe(const SideSummary& side) {
   if (side.runs == 0) return "no runs";
   const std::string last = side.labels.size() > 1 ? " to " + side.labels.back() : "";
-  return fmt::format("{} run{} of {}{} on {}", side.runs, side.runs == 1 ? "" : "s",
-                     side.labels.front(), last, join(side.models, ", "));
+  return fmt::format("{} of {}{} on {}", count_of(side.runs, "run"), side.labels.front(), last,
+                     join(side.models, ", "));
 }
 
 void rank_by_change(std::vector<const Compared*>& entries) {
@@ -177,7 +177,7 @@ Table comparison_table(const Comparison& comparison, const std::vector<const Com
 std::string render_comparison(const Comparison& comparison, const ComparisonStyle& style) {
   if (style.format == Format::json) return comparison_json(comparison);
   if (style.format == Format::csv) return render(csv_table(comparison), Format::csv);
-  const auto entries = listed(comparison, style.all || comparison.different_models);
+  const auto entries = to_list(comparison, style.all || comparison.different_models);
   if (style.format == Format::markdown && !style.all) return fit_for_a_comment(comparison, entries);
   return render(comparison_table(comparison, entries), style.format, style.color);
 }
@@ -189,10 +189,6 @@ std::string verdict_counts(const Comparison& comparison) {
     if (count > 0) counts.push_back(fmt::format("{} {}", count, to_string(verdict)));
   }
   return counts.empty() ? "no configurations" : join(counts, ", ");
-}
-
-std::string signed_percent(double share) {
-  return fmt::format("{:+.1f}%", std::round(1000 * share) / 10 + 0.0);
 }
 
 std::string explanation(const Compared& entry) {

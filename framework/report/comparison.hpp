@@ -34,9 +34,6 @@ std::string describe(const SideSummary& side);
 // "2 regressed, 1 added, 61 same"
 std::string verdict_counts(const Comparison& comparison);
 
-// "+2.1%"
-std::string signed_percent(double share);
-
 // Findings, causes and the remedy in one line.
 std::string explanation(const Compared& entry);
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analysis/wording.hpp"
 #include "report/comparison.hpp"
 #include "report/escape.hpp"
 

@@ -50,8 +50,7 @@ std::vector<std::string> gap_paragraphs(const Configuration& c, const Explanatio
   std::vector<std::string> paragraphs;
   std::vector<std::string> minor;
   for (const GapShare& part : explanation.gap) {
-    std::string cause(to_string(part.cause));
-    std::ranges::replace(cause, '_', ' ');
+    std::string cause = cause_name(part.cause);
     if (std::abs(part.share) < minor_share) {
       minor.push_back(fmt::format("{:.1f} points, {}", 100 * part.share, cause));
       continue;

@@ -10,8 +10,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json kernel_name(const Configuration& c, std::optional<std::size_t> kernel) {
   return kernel && *kernel < c.kernels.size() ? Json(c.kernels[*kernel].name) : Json();
 }
@@ -84,12 +82,7 @@ std::string explain_json_entry(const Configuration& c, const Explanation& explan
                             {"text", part.text}});
   }
   for (const Advice& advice : explanation.advice) entry["advice"].push_back(advice_json(c, advice));
-
-  std::string indented;
-  for (const std::string& line : split(dump_json(entry), '\n')) {
-    if (!line.empty()) indented += "\n    " + line;
-  }
-  return indented;
+  return dump_element(entry);
 }
 
 }  // namespace occ

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 
 namespace occ {
@@ -17,7 +18,7 @@ Cell count_cell(std::size_t count) { return number_cell(static_cast<double>(coun
 
 Cell change_cell(std::optional<double> fraction) {
   Cell cell = percent_cell(fraction);
-  if (fraction && !cell.text.starts_with('-')) cell.text.insert(0, "+");
+  if (cell.number) cell.text = signed_percent(*cell.number);
   return cell;
 }
 
@@ -160,6 +161,13 @@ Table ranking_table(const FleetGroup& group, bool everything) {
   return table;
 }
 
+std::string scaling_note(const ModelComparison& comparison) {
+  if (comparison.scaled.empty()) return "";
+  return fmt::format(
+      "The models did different amounts of work in {}, so those times are scaled to equal work.",
+      listed(comparison.scaled));
+}
+
 Table models_table(const Fleet& fleet, const ModelComparison& comparison) {
   Table table{.title = fmt::format("Time on {} over time on {}",
                                    to_string(fleet.groups[comparison.other].model),
@@ -176,6 +184,7 @@ Table models_table(const Fleet& fleet, const ModelComparison& comparison) {
   }
   table.notes.push_back(
       fmt::format("Geometric mean, each at its best: {:.2f}x.", comparison.best_ratio));
+  if (!comparison.scaled.empty()) table.notes.push_back(scaling_note(comparison));
   return table;
 }
 

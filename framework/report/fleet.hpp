@@ -15,6 +15,8 @@ std::string render_fleet(const Fleet& fleet, Format format, bool everything = fa
 std::string fleet_json(const Fleet& fleet);
 
 Table ranking_table(const FleetGroup& group, bool everything);
+// Empty if every benchmark did the same work on both models.
+std::string scaling_note(const ModelComparison& comparison);
 Table models_table(const Fleet& fleet, const ModelComparison& comparison);
 Table tuning_table(const Fleet& fleet, const ModelComparison& comparison, bool everything);
 

@@ -8,8 +8,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json named(const FleetGpu& gpu) {
   return {{"uuid", text_or_null(gpu.uuid)}, {"host", gpu.host}, {"node", text_or_null(gpu.node)}};
 }
@@ -52,6 +50,7 @@ Json comparison_json(const Fleet& fleet, const ModelComparison& comparison) {
   Json json = {{"reference", to_string(fleet.groups[comparison.reference].model)},
                {"other", to_string(fleet.groups[comparison.other].model)},
                {"best_ratio", comparison.best_ratio},
+               {"scaled_to_equal_work", comparison.scaled},
                {"benchmarks", Json::array()},
                {"tuning", Json::array()}};
   for (const ModelRatio& ratio : comparison.benchmarks) {

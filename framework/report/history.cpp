@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
-#include "report/comparison.hpp"
 
 namespace occ {
 namespace {
 
 Cell change_cell(const Step& step) {
-  if (!step.after_us) return missing_cell();
-  const double share = *step.after_us / *step.before_us - 1;
-  return {signed_percent(share), share, step.worse ? Tone::bad : Tone::good};
+  const std::optional<double> share = step_change(step);
+  if (!share) return missing_cell();
+  return {signed_percent(*share), share, step.worse ? Tone::bad : Tone::good};
 }
 
 Table summary(const History& history) {
@@ -161,6 +161,10 @@ std::string render_history(const History& history, Format format, bool color) {
     text += render(drifts, format, color) + '\n';
   }
   return text + render(summary(history), format, color);
+}
+
+std::optional<double> step_change(const Step& step) {
+  return step.after_us ? std::optional(*step.after_us / *step.before_us - 1) : std::nullopt;
 }
 
 std::string_view step_state(const Step& step) {

@@ -33,6 +33,9 @@ Table drift_table(const History& history, const TrackNames& name_of);
 // Its findings and causes, and then `more`, in one line.
 std::string step_reasons(const Step& step, const std::vector<std::string>& more = {});
 
+// The share by which its runtime moved, if it did.
+std::optional<double> step_change(const Step& step);
+
 // "open", "accepted", "undone" or "improved"
 std::string_view step_state(const Step& step);
 

@@ -11,7 +11,7 @@ Json json_of(const RunSet& set, const Track& track) {
   return {{"name", series.name},
           {"program", series.program},
           {"model", series.model},
-          {"gpu", track.gpu.empty() ? Json() : Json(track.gpu)}};
+          {"gpu", text_or_null(track.gpu)}};
 }
 
 void add_range(Json& json, const Run& before, const Run& after) {
@@ -26,7 +26,7 @@ Json json_of(const RunSet& set, const Track& track, const Step& step, const Even
   json["state"] = step_state(step);
   json["before_us"] = or_null(step.before_us);
   json["after_us"] = or_null(step.after_us);
-  json["change"] = step.after_us ? Json(*step.after_us / *step.before_us - 1) : Json();
+  json["change"] = or_null(step_change(step));
   json["findings"] = step.findings;
   json["causes"] = step.causes;
   json["environment"] = event.environment;

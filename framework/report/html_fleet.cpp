@@ -2,7 +2,6 @@
 
 #include "analysis/wording.hpp"
 #include "base/text.hpp"
-#include "report/comparison.hpp"
 #include "report/fleet.hpp"
 #include "report/html_views.hpp"
 #include "report/svg_heat.hpp"
@@ -157,7 +156,8 @@ Section models_section(const Fleet& fleet, const ModelComparison& comparison) {
   return {"Models compared",
           fmt::format("{} against {}", fleet.groups[comparison.other].model.name,
                       fleet.groups[comparison.reference].model.name),
-          html("{}{}{}", figures({chart}), folded("Table", html_table(table)),
+          html("{}{}{}{}", figures({chart}), remark(scaling_note(comparison)),
+               folded("Table", html_table(table)),
                titled_table(tuning_table(fleet, comparison, true)))};
 }
 

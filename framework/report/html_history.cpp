@@ -4,7 +4,6 @@
 
 #include "analysis/wording.hpp"
 #include "base/text.hpp"
-#include "report/comparison.hpp"
 #include "report/history.hpp"
 #include "report/html_views.hpp"
 #include "report/svg_chart.hpp"
@@ -18,9 +17,7 @@ constexpr std::size_t most_charts = 60;  // of a section
 constexpr std::size_t most_zones = 120;
 constexpr std::size_t most_event_sections = 30;
 
-double share_of(const Step& step) {
-  return step.after_us ? *step.after_us / *step.before_us - 1 : 0;
-}
+double share_of(const Step& step) { return step_change(step).value_or(0); }
 
 // Runs lie at equal steps, each labelled with its day.
 ChartAxis runs_axis(const RunSet& set) {

@@ -232,10 +232,4 @@ Layer series_layer(std::size_t number, std::string label) {
   return {styles.at(number).first, styles.at(number).second, std::move(label)};
 }
 
-std::string cause_name(GapCause cause) {
-  std::string name(to_string(cause));
-  std::ranges::replace(name, '_', ' ');
-  return name;
-}
-
 }  // namespace occ

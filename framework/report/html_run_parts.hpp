@@ -34,6 +34,4 @@ inline Layer best_layer() { return {Form::stars, Ink::red, "best"}; }
 std::vector<PageFinding> run_findings(const Result& result, const std::vector<Sweep>& sweeps,
                                       const Choices& choices, const Explainer& explainer);
 
-std::string cause_name(GapCause cause);  // "small grid"
-
 }  // namespace occ

@@ -228,10 +228,6 @@ Table csv_table(const std::vector<Configuration>& configurations) {
 
 }  // namespace
 
-bool is_fault(const Configuration& c) {
-  return c.status == Status::failed || c.status == Status::timeout;
-}
-
 Table heading_table(const RunInfo& run, const DeviceInfo& device) {
   Table heading{.title = fmt::format("{} {} {} (compute capability {}, {} SMs)", run.program,
                                      run.predicted ? "predicted for" : "on", device.name,

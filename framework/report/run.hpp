@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/fastest.hpp"
 #include "report/table.hpp"
 #include "results/result.hpp"
 
@@ -21,9 +22,6 @@ std::vector<Table> run_tables(const std::vector<Configuration>& configurations,
 
 // The whole run. CSV is one table with a row for each configuration, and JSON is the result file.
 std::string render_run(const Result& result, Format format, bool color = false);
-
-// Whether it failed or timed out.
-bool is_fault(const Configuration& configuration);
 
 // Whether a configuration failed or timed out, or the run is incomplete.
 bool has_finding(const Result& result);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/fastest.hpp"
+#include "analysis/wording.hpp"
 #include "base/text.hpp"
 #include "results/names.hpp"
 
@@ -32,9 +33,7 @@ Cell gap_cell(const Configuration& c) {
 
 Cell runtime_cell(const Configuration& c) {
   const Figure bound = runtime_bound_us(c);
-  if (!bound) return duration_cell(c.runtime_us);
-  // Rounded up, so that it stays a bound. It is no runtime, so CSV leaves the field empty.
-  return {"< " + duration_cell(std::ceil(*bound * 100 - 1e-9) / 100).text, NAN};
+  return bound ? bound_cell(*bound) : duration_cell(c.runtime_us);
 }
 
 Cell noise_cell(const Configuration& c) {
@@ -183,10 +182,7 @@ std::vector<std::string> notes_on(const Configuration& c) {
 }
 
 Cell limiters_cell(const std::vector<Limiter>& limiters) {
-  std::vector<std::string> names;
-  names.reserve(limiters.size());
-  for (const Limiter limiter : limiters) names.emplace_back(to_string(limiter));
-  return names.empty() ? missing_cell() : Cell{join(names, "+")};
+  return limiters.empty() ? missing_cell() : Cell{limiter_names(limiters, "+")};
 }
 
 std::string short_kernel_name(std::string_view name) {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "analysis/wording.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
@@ -126,13 +127,6 @@ std::string render_csv(const Table& table) {
 
 bool is_no_figure(std::optional<double> value) { return !value || !std::isfinite(*value); }
 
-// A small negative figure must not read "-0.0".
-std::string fixed(double value, int decimals) {
-  std::string text = fmt::format("{:.{}f}", value, decimals);
-  return text[0] == '-' && text.find_first_not_of("-0.") == std::string::npos ? text.substr(1)
-                                                                              : text;
-}
-
 }  // namespace
 
 std::string render(const Table& table, Format format, bool color) {
@@ -163,19 +157,21 @@ bool is_missing(const Cell& cell) { return cell.text == "-" && cell.tone == Tone
 
 Cell percent_cell(std::optional<double> fraction) {
   if (is_no_figure(fraction)) return missing_cell();
-  return {fixed(*fraction * 100, 1) + '%', fraction};
+  return {in_percent(*fraction), fraction};
 }
 
 Cell duration_cell(std::optional<double> us) {
   if (is_no_figure(us)) return missing_cell();
-  if (std::abs(*us) < 999.995) return {fixed(*us, 2) + " us", us};
-  if (std::abs(*us) < 999'995) return {fixed(*us / 1e3, 2) + " ms", us};
-  return {fixed(*us / 1e6, 2) + " s", us};
+  return {in_time(*us), us};
+}
+
+Cell bound_cell(double us) {
+  return {"< " + in_time(std::ceil(us * 100 - 1e-9) / 100), NAN};  // rounded up, to stay a bound
 }
 
 Cell number_cell(std::optional<double> value, int decimals) {
   if (is_no_figure(value)) return missing_cell();
-  return {fixed(*value, decimals), value};
+  return {in_decimals(*value, decimals), value};
 }
 
 }  // namespace occ

@@ -41,6 +41,7 @@ Cell missing_cell();
 bool is_missing(const Cell& cell);
 Cell percent_cell(std::optional<double> fraction);  // "62.5%"
 Cell duration_cell(std::optional<double> us);       // "4.21 us", "1.30 ms"
+Cell bound_cell(double us);  // "< 0.05 us"; it is no runtime, so CSV leaves it empty
 Cell number_cell(std::optional<double> value, int decimals = 0);
 
 }  // namespace occ

@@ -172,7 +172,23 @@ TEST(Fleet, ComparesModelsAndTheirBestTunedValues) {
   EXPECT_THAT(fleet.models[0].benchmarks,
               ElementsAre(testing::FieldsAre("copy", 2, near(0.5), near(0.5))));
   EXPECT_THAT(fleet.models[0].tuning,
-              ElementsAre(testing::FieldsAre("copy", "block=128", "block=512", near(1), near(1))));
+              ElementsAre(testing::FieldsAre("copy", "block:128", "block:512", near(1), near(1))));
+}
+
+TEST(Fleet, ComparesModelsOnEqualWork) {
+  const auto model = [](const std::string& name, double bytes, double us) {
+    Result result =
+        test::result_of({test::measured("sized", {}, us), test::measured("fixed", {}, us)});
+    result.configurations[0].bytes = bytes;
+    result.configurations[1].bytes = 100;
+    result.device.name = name;
+    return result;
+  };
+  const ModelComparison models = analyse({model("A", 100, 10), model("B", 400, 20)}).models.at(0);
+  const auto near = [](double value) { return testing::DoubleNear(value, 1e-6); };
+  EXPECT_THAT(models.benchmarks, ElementsAre(testing::FieldsAre("sized", 1, near(0.5), near(0.5)),
+                                             testing::FieldsAre("fixed", 1, near(2), near(2))));
+  EXPECT_THAT(models.scaled, ElementsAre("sized"));
 }
 
 TEST(Fleet, RefusesToMixCacheModes) {

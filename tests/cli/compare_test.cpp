@@ -44,6 +44,20 @@ TEST_F(Compare, ARegressionIsAFindingInEveryFormat) {
   EXPECT_EQ(entries[1]["verdict"], "same");
 }
 
+TEST_F(Compare, SaysWhenTheWorkIsNotTheSame) {
+  base.configurations[0].bytes = now.configurations[0].bytes = 1000;
+  EXPECT_THAT(compare().out, Not(HasSubstr("declared work")));
+  now.configurations[0].bytes = 1100;
+  EXPECT_THAT(compare().out, HasSubstr("declared work +10.0%"));
+}
+
+TEST_F(Compare, ABoundIsNoNumberInCsv) {
+  now.configurations[1].runtime_us.reset();
+  now.configurations[1].timing = {.high_us = 0.042};
+  EXPECT_THAT(compare({"--all"}).out, HasSubstr("< 0.05 us"));
+  EXPECT_THAT(compare({"--format", "csv"}).out, AllOf(HasSubstr(",5,,"), Not(HasSubstr("<"))));
+}
+
 TEST_F(Compare, ASpeedUpPasses) {
   std::swap(base, now);
   const Output output = compare();
