@@ -39,10 +39,7 @@ int best(const BestOptions& options) {
     finding = finding || has_finding(*file.result);
     tuning.add(*file.result, file.path);
   });
-  if (!matched && !example.empty()) {
-    throw Error(fmt::format("no configuration matches '{}'", options.filter),
-                "names look like " + example);
-  }
+  if (!matched && !example.empty()) throw no_match(options.filter, example);
   const Choices choices = tuning.choose();
   if (choices.problems.empty()) {
     if (choices.notes.empty())
@@ -71,10 +68,8 @@ void add_best(CLI::App& app, int& status) {
   command.add_option("FILE", options->inputs, "Result files, or folders of them")->required();
   add_filter_option(command, options->filter);
   CLI::Option* header =
-      command
-          .add_option("--header", options->header,
-                      "Also write a C++ header with a lookup; - prints it instead of the table")
-          ->type_name("FILE");
+      add_output_option(command, "--header", options->header,
+                        "Also write a C++ header with a lookup; - prints it instead of the table");
   command
       .add_option("--namespace", options->name_space,
                   "The header's namespace (default: occbench_tuned)")

@@ -12,6 +12,11 @@ void add_format_option(CLI::App& command, Format& format);
 // Adds the argument FILE: one result file, or standard input.
 void add_result_argument(CLI::App& command, std::string& file);
 
+// Adds an option that names a file to write. A .json name is refused: with its value left out, the
+// option would take the result file that follows it.
+CLI::Option* add_output_option(CLI::App& command, const std::string& name, std::string& file,
+                               const std::string& help);
+
 // Each adds one subcommand, whose callback does the job and sets the exit status. A job that
 // cannot be done throws.
 void add_show(CLI::App& app, int& status);

@@ -11,7 +11,6 @@
 #include "base/files.hpp"
 #include "base/filter.hpp"
 #include "cli/judging.hpp"
-#include "report/run.hpp"
 #include "results/file.hpp"
 #include "results/names.hpp"
 
@@ -48,17 +47,15 @@ int explain(const ExplainOptions& options) {
   }
   if (options.fastest) keep_fastest(chosen, all);
   if (chosen.empty() && !all.empty()) {
-    throw Error(fmt::format("no {}configuration in {} matches '{}'",
-                            options.fastest ? "fastest " : "", options.file, options.filter),
-                "names look like " + all[0].name);
+    throw no_match(
+        options.filter, all[0].name,
+        fmt::format("{}configuration in {}", options.fastest ? "fastest " : "", options.file));
   }
 
   render_explanations(
       result, chosen, options.format, stdout_has_color(),
       [](std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); });
-  if (options.format == Format::csv && (!result.run.complete || result.run.predicted)) {
-    fmt::print(stderr, "{}", run_heading(result.run, result.device));  // CSV has no place for it
-  }
+  warn_beside_csv(result, options.format);
   const auto faulty = [&](std::size_t index) { return is_fault(all[index]); };
   return !result.run.complete || std::ranges::any_of(chosen, faulty) ? exit_finding : exit_fine;
 }

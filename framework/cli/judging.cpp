@@ -8,6 +8,7 @@
 #include "base/filter.hpp"
 #include "report/comparison.hpp"
 #include "report/escape.hpp"
+#include "report/run.hpp"
 #include "results/file.hpp"
 
 namespace occ {
@@ -57,7 +58,7 @@ void add_verdict_options(CLI::App& command, VerdictOptions& options) {
   command.add_flag("--all", options.all, "List every configuration, also those that are the same");
   command.add_option("--format", options.format, "How to print the result (default: table)")
       ->check(CLI::IsMember(verdict_formats));
-  command.add_option("--junit", options.junit_file, "Also write JUnit XML here")->type_name("FILE");
+  add_output_option(command, "--junit", options.junit_file, "Also write JUnit XML here");
 }
 
 int present(const Comparison& comparison, const VerdictOptions& options) {
@@ -86,6 +87,10 @@ RunSet load_some_runs(const std::string& path) {
   throw Error(set.damaged.front(), set.damaged.size() > 1 ? "nor can any other file be read" : "");
 }
 
+Error no_match(const std::string& pattern, const std::string& example, const std::string& what) {
+  return Error(fmt::format("no {} matches '{}'", what, pattern), "names look like " + example);
+}
+
 void keep_matching(const std::string& pattern, const std::vector<RunSet*>& sets) {
   const NameFilter filter(pattern);
   std::string example;
@@ -95,10 +100,7 @@ void keep_matching(const std::string& pattern, const std::vector<RunSet*>& sets)
     std::erase_if(set->series, [&](const Series& series) { return !filter.matches(series.name); });
     any = any || !set->series.empty();
   }
-  if (!any && !example.empty()) {
-    throw Error(fmt::format("no configuration matches '{}'", pattern),
-                "names look like " + example);
-  }
+  if (!any && !example.empty()) throw no_match(pattern, example);
 }
 
 void keep_matching(const std::string& pattern, Result& result, const std::string& file) {
@@ -106,10 +108,15 @@ void keep_matching(const std::string& pattern, Result& result, const std::string
   std::vector<Configuration>& configurations = result.configurations;
   const auto unwanted = [&](const Configuration& c) { return !filter.matches(c.name); };
   if (!configurations.empty() && std::ranges::all_of(configurations, unwanted)) {
-    throw Error(fmt::format("no configuration in {} matches '{}'", file, pattern),
-                "names look like " + configurations[0].name);
+    throw no_match(pattern, configurations[0].name, "configuration in " + file);
   }
   std::erase_if(configurations, unwanted);
+}
+
+void warn_beside_csv(const Result& result, Format format) {
+  if (format == Format::csv && (!result.run.complete || result.run.predicted)) {
+    fmt::print(stderr, "{}", run_heading(result.run, result.device));
+  }
 }
 
 }  // namespace occ

@@ -30,6 +30,17 @@ void add_result_argument(CLI::App& command, std::string& file) {
       ->required();
 }
 
+CLI::Option* add_output_option(CLI::App& command, const std::string& name, std::string& file,
+                               const std::string& help) {
+  return command.add_option(name, file, help)
+      ->type_name("FILE")
+      ->check([](const std::string& path) {
+        return path.ends_with(".json")
+                   ? path + " is the name of a result file, not of one to write here"
+                   : "";
+      });
+}
+
 namespace {
 
 int run(int argc, char** argv) {

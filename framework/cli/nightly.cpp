@@ -4,6 +4,7 @@
 
 #include "analysis/causes.hpp"
 #include "analysis/night.hpp"
+#include "analysis/wording.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "cli/judging.hpp"
@@ -70,8 +71,8 @@ RunSet measure_again(Stage& stage, const Night& night, const Tonight& tonight,
     for (const auto& [line, names] : suspects) {
       if (stage.stopped()) break;
       fmt::print(stderr, "occbench: measuring {} of {} again ({} of {})\n",
-                 names.size() == 1 ? "1 suspect" : fmt::format("{} suspects", names.size()),
-                 terminal_text(line->front()), repeat, arguments.repeats);
+                 count_of(std::ssize(names), "suspect"), terminal_text(line->front()), repeat,
+                 arguments.repeats);
       const Measured measured = stage.run(only_for(*line, names));
       if (!measured.trouble.empty()) {
         fmt::print(stderr, "occbench: {}\n", terminal_text(measured.trouble));
@@ -149,8 +150,8 @@ void add_nightly(CLI::App& app, int& status) {
   command.add_option("--repeats", arguments->repeats, "Measure suspects again so many times")
       ->capture_default_str()
       ->check(CLI::Range(1, 100));
-  command.add_option("--report", arguments->report, "Write Markdown here (default: DIR/report.md)")
-      ->type_name("FILE");
+  add_output_option(command, "--report", arguments->report,
+                    "Write Markdown here (default: DIR/report.md)");
   add_grouping_option(command, arguments->grouping);
   add_verdict_options(command, arguments->verdicts);
   command.footer(

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <memory>
@@ -25,9 +24,7 @@ int show(const ShowOptions& options) {
 
   write_all(STDOUT_FILENO, render_run(result, options.format, stdout_has_color()),
             "standard output");
-  if (options.format == Format::csv && (!result.run.complete || result.run.predicted)) {
-    fmt::print(stderr, "{}", run_heading(result.run, result.device));  // CSV has no place for it
-  }
+  warn_beside_csv(result, options.format);
   return has_finding(result) ? exit_finding : exit_fine;
 }
 

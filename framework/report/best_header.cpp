@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <map>
 
@@ -135,18 +136,37 @@ std::string value_literal(const ParamValue& value) {
   return std::to_string(integer);
 }
 
+// The keywords; the macros that GNU dialects define; and what the header's own code names.
+constexpr std::string_view reserved_words =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
+    " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
+    " constinit continue decltype default delete do double dynamic_cast else enum explicit export"
+    " extern false float for friend goto if inline int long mutable namespace new noexcept not"
+    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
+    " return short signed sizeof static static_assert static_cast struct switch template this"
+    " thread_local throw true try typedef typeid typename union unsigned using virtual void"
+    " volatile wchar_t while xor xor_eq linux typeof unix NULL std ";
+
+bool is_identifier(std::string_view word) {
+  const auto digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto allowed = [&](char c) {
+    return c == '_' || digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z');
+  };
+  return !word.empty() && !digit(word[0]) && std::ranges::all_of(word, allowed);
+}
+
 void check_namespace(const std::string& name) {
-  const auto letter = [](char c) { return c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
-  bool at_start = true;
-  bool sound = true;
-  for (std::size_t i = 0; i < name.size() && sound; ++i) {
-    const bool separator = !at_start && name.compare(i, 2, "::") == 0;
-    sound = separator || letter(name[i]) || (!at_start && name[i] >= '0' && name[i] <= '9');
-    at_start = separator;
-    if (separator) ++i;
-  }
-  if (!sound || at_start) {
-    throw Error(fmt::format("'{}' is not a C++ namespace", name), "give one such as app::tuned");
+  const auto refusal = [&](const std::string& why) {
+    return Error(fmt::format("'{}' is not a C++ namespace{}", name, why),
+                 "give one such as app::tuned");
+  };
+  for (std::size_t from = 0; from <= name.size();) {
+    const std::string word = name.substr(from, name.find("::", from) - from);
+    if (!is_identifier(word)) throw refusal("");
+    if (reserved_words.find(' ' + word + ' ') != std::string_view::npos) {
+      throw refusal(fmt::format(" that can be used, since '{}' is reserved", word));
+    }
+    from += word.size() + 2;
   }
 }
 

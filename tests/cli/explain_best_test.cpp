@@ -118,9 +118,28 @@ TEST_F(BestCommand, PrintsTheChoiceAndWhatOthersCost) {
   EXPECT_EQ(problem["suggested"]["slower_by"], nullptr);
 }
 
+// As in `best --header runs/*.json`, where the first run would be taken for the output.
+TEST_F(OnARun, NoOutputReplacesAResultFile) {
+  const std::string first = save(result, scratch / "first.json");
+  const std::string before = read_file(first);
+  expect_refusal("best", {"--header", first}, "is the name of a result file");
+  expect_refusal("compare", {file, "--junit", first}, "is the name of a result file");
+  for (const char* option : {"--junit", "--report"}) {
+    EXPECT_THAT(
+        occbench({"nightly", "--store", scratch / "store", option, first, "--", "true"}).err,
+        HasSubstr("is the name of a result file"));
+  }
+  EXPECT_EQ(read_file(first), before);
+}
+
 TEST_F(BestCommand, RefusesWhatItCannotDo) {
-  expect_refusal("best", {"--header", file}, "would overwrite the input");
-  expect_refusal("best", {"--header", "-", "--namespace", "a b"}, "not a C++ namespace");
+  std::filesystem::create_symlink(file, scratch / "link.hpp");
+  expect_refusal("best", {"--header", scratch / "link.hpp"}, "would overwrite the input");
+  for (const char* name : {"a b", "", "a::", "::a", "a:b", "a:::b", "1a", "default", "app::new",
+                           "and::b", "app::std", "linux"}) {
+    expect_refusal("best", {"--header", "-", "--namespace", name}, "not a C++ namespace");
+  }
+  EXPECT_TRUE(run("best", {"--header", "-", "--namespace", "newer::_int::a1"}).exit.fine());
   Result other = result;
   other.run.program = "other";
   expect_refusal("best", {save(other, scratch / "other.json"), "--header", "-"}, "both have work");
