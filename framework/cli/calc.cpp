@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/calc_cases.hpp"
 #include "cli/commands.hpp"
 
@@ -46,9 +47,11 @@ CLI::Validator size_in_bytes() {
 
 std::string calc(CalcOptions options) {
   if (options.list) return render_known(options.format, stdout_has_color());
-  if (options.files.empty() && !options.registers) {
+  if (options.files.empty() && (!options.registers || !options.kernel.empty())) {
     if (::isatty(STDIN_FILENO) != 0) {
-      throw Error("nothing to calculate", "give a FILE, or --arch and --regs");
+      throw Error("nothing to calculate", options.kernel.empty()
+                                              ? "give a FILE, or --arch and --regs"
+                                              : "--kernel needs a FILE");
     }
     options.files = {"-"};
   }
@@ -69,6 +72,7 @@ void add_calc(CLI::App& app, int& status) {
       .add_option("--arch", options->architectures,
                   "9.0, sm_90a, a GPU such as H100, a list of these, or all (default: the file's)")
       ->delimiter(',')
+      ->transform([](const std::string& name) { return CLI::detail::trim_copy(name); })
       ->allow_extra_args(false);
   const auto count = [&](const char* name, auto& value, int least, const char* help) {
     command.add_option(name, value, help)->transform(decimal(least, 1 << 30))->type_name("N");
@@ -87,6 +91,7 @@ void add_calc(CLI::App& app, int& status) {
       .add_option("--carveout", options->launch.carveout,
                   "Preferred share for shared memory, 0 to 100 (default: all that blocks can use)")
       ->transform(decimal(-1, 100))
+      ->transform(without_percent_sign)
       ->type_name("PERCENT");
   static const std::map<std::string, GlobalCaching> modes = {
       {"off", GlobalCaching::off}, {"on", GlobalCaching::on}, {"strict", GlobalCaching::strict}};

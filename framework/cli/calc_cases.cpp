@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
@@ -26,7 +27,7 @@ struct Place {
 std::vector<Place> places_of(const std::vector<std::string>& names) {
   std::vector<Place> places;
   for (const std::string& name : names) {
-    if (name == "all") {
+    if (name == "all" || name == "ALL") {
       for (const Architecture& known : known_architectures()) {
         places.push_back({.architecture = known, .named = false});
       }
@@ -42,6 +43,10 @@ std::vector<Place> places_of(const std::vector<std::string>& names) {
 void warn(const std::string& text) { fmt::print(stderr, "occbench: {}\n", printable(text)); }
 
 Catalog read_input(const std::string& file, std::optional<Target> assumed) {
+  if (std::error_code ignored; parse_target(file) && !std::filesystem::exists(file, ignored)) {
+    throw Error("there is no file " + file,
+                "put commas between architectures, as in --arch 8.0,9.0");
+  }
   const std::string name = file == "-" ? "standard input" : file;
   const MappedFile input = file == "-" ? MappedFile(STDIN_FILENO, name) : MappedFile(file);
   if (file == "-" && input.bytes().empty()) {

@@ -75,6 +75,9 @@ TEST(Calc, ExplainsOneKernelWithCurves) {
 
 TEST(Calc, TakesSeveralArchitecturesOrAll) {
   EXPECT_EQ(kernels("--arch 8.0,sm_90a --arch T4 --regs 32").size(), 3U);
+  EXPECT_THAT(occbench({"calc", "--arch", "8.0, 9.0", "--regs", "32"}).out, HasSubstr("\n9.0 "));
+  EXPECT_THAT(refusal("--arch 8.0 9.0 --regs 32"), HasSubstr("put commas between"));
+  EXPECT_EQ(kernels("--arch ALL --regs 32").size(), known_architectures().size());
   EXPECT_EQ(kernels("--arch all --regs 32").size(), known_architectures().size());
   EXPECT_THAT(calc("--list").out, HasSubstr("NVIDIA H100 PCIe"));
 }
@@ -84,6 +87,7 @@ TEST(Calc, PassesOnEveryOption) {
   const std::string hopper = "--arch 9.0 --threads 128 --regs 032 ";
   EXPECT_EQ(blocks(hopper + "--dynamic-smem 100K"), 2);
   EXPECT_EQ(blocks(hopper + "--carveout 0"), 8);
+  EXPECT_EQ(blocks(hopper + "--carveout 0%"), 8);
   EXPECT_EQ(blocks(hopper + "--barriers 16"), 4);
   EXPECT_EQ(blocks("--arch 5.2 --threads 640 --regs 64 --global-caching strict"), 0);
   EXPECT_EQ(kernels("--arch 9.0 --regs 32 --smem-per-thread 256")[0]["threads"], 896);
@@ -139,6 +143,9 @@ TEST_F(CalcLog, ReadsAPipe) {
   const Output piped = capture({{"sh", "-c", R"(cat "$1" | "$0" calc)", program, log}});
   EXPECT_THAT(piped.out, HasSubstr("blur(float*)"));
   EXPECT_EQ(piped.out, calc(log).out);
+  const char* changed = R"(cat "$1" | "$0" calc --arch 8.0 --kernel blur --regs 100)";
+  EXPECT_THAT(capture({{"sh", "-c", changed, program, log}}).out,
+              AllOf(HasSubstr("blur(float*)"), HasSubstr("100 a thread")));
 }
 
 TEST_F(CalcLog, KeepsNamesAsText) {
