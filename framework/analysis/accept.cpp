@@ -41,6 +41,13 @@ std::vector<std::string> labels_of(const std::vector<Onset>& onsets) {
   return {labels.begin(), labels.end()};
 }
 
+// Runs record a short hash, and `git rev-parse` gives the whole one.
+bool fits(const std::string& given, const std::string& recorded) {
+  const bool hash =
+      recorded.size() >= 7 && given.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return !given.empty() && (recorded.starts_with(given) || (hash && given.starts_with(recorded)));
+}
+
 }  // namespace
 
 std::vector<MarkChange> accept(const History& history, const std::string& label) {
@@ -49,7 +56,7 @@ std::vector<MarkChange> accept(const History& history, const std::string& label)
   const bool exact = std::ranges::binary_search(known, label);
   std::erase_if(onsets, [&](const Onset& onset) {
     const std::string own = run_label(*onset.run);
-    return exact ? own != label : label.empty() || !own.starts_with(label);
+    return exact ? own != label : !fits(label, own);
   });
   if (onsets.empty()) {
     throw Error(fmt::format("there is nothing to accept at '{}'", label),

@@ -28,9 +28,11 @@ void pass_on(int signal) {
   if (const pid_t child = running) ::kill(child, signal);
 }
 
-bool is_executable(const std::string& word) {
+// A word without a slash would be looked up on PATH, whatever the working folder holds.
+bool is_path_of_program(const std::string& word) {
   std::error_code ignored;
-  return fs::is_regular_file(word, ignored) && ::access(word.c_str(), X_OK) == 0;
+  return word.find('/') != std::string::npos && fs::is_regular_file(word, ignored) &&
+         ::access(word.c_str(), X_OK) == 0;
 }
 
 Exit run_to_end(const ProgramLine& line) {
@@ -58,9 +60,10 @@ std::vector<ProgramLine> split_programs(const std::vector<std::string>& words) {
       throw Error(fmt::format("a program cannot be given {}", word),
                   "nightly chooses where it writes");
     }
-    if (!flag && (!value_may_follow || is_executable(word))) lines.emplace_back();
+    if (!flag && (!value_may_follow || is_path_of_program(word))) lines.emplace_back();
     lines.back().push_back(word);
-    value_may_follow = word.starts_with("--") && word.find('=') == std::string::npos;
+    value_may_follow =
+        word.starts_with("--") ? word.find('=') == std::string::npos : flag && word.size() == 2;
   }
   return lines;
 }

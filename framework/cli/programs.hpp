@@ -12,7 +12,7 @@ namespace occ {
 using ProgramLine = std::vector<std::string>;  // a program and its flags
 
 // "./a --cache warm ./b" is two lines: a word begins a new one unless it is a flag, or follows a
-// flag without '=' and is no executable file.
+// flag with no value in it (--cache, -n) and is not the path of an executable file.
 std::vector<ProgramLine> split_programs(const std::vector<std::string>& words);
 
 // The line that measures just these names again, or everything if they are too many for a filter.

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "cli/fleet.hpp"
 #include "cli/judging.hpp"
+#include "report/history.hpp"
 #include "report/html_views.hpp"
 #include "report/run.hpp"
 #include "results/folder.hpp"
@@ -94,13 +95,17 @@ void add_views(Report& report, RunSet set, const std::vector<std::string>& input
   report.offer("history", spans_nights(set), [&] {
     const History history =
         find_history(std::move(set), {report.effects, report.arguments.grouping});
-    report.finding = report.finding || history.open_steps() > 0;
+    report.finding = report.finding || history.open_steps() > 0 || !young_alarms(history).empty();
     report.views.push_back(history_view(history));
   });
   report.offer("fleet", fleet, [&] { add_fleet_view(report, inputs); });
   report.offer("run", true, [&] {
-    for (std::size_t i = 0; i < std::min(current.size(), most_run_views); ++i)
+    for (std::size_t i = 0; i < std::min(current.size(), most_run_views); ++i) {
+      if (fs::is_other(current[i])) {
+        throw Error(current[i] + " is a pipe, which cannot be read twice", "save it as a file");
+      }
       add_run(report, current[i]);
+    }
     if (current.size() <= most_run_views) return;
     report.views.front().findings.push_back(
         {Tone::dim, "note", "",
@@ -150,10 +155,6 @@ void add_all(Report& report) {
 }
 
 int run_report(const Arguments& arguments) {
-  if (fs::path(arguments.out).extension() == ".json") {
-    throw Error(fmt::format("{} is the name of a result file", arguments.out),
-                "--out is where the HTML page goes, such as report.html");
-  }
   Report report{arguments, parse_minimum_effects(arguments.effects)};
   add_all(report);
   if (report.views.empty()) throw Error(report.troubles.at(0));
@@ -181,8 +182,7 @@ void add_report(CLI::App& app, int& status) {
   command
       .add_option("FILE_OR_DIR", arguments->inputs, "Result files or folders; two are BASE and NEW")
       ->required();
-  command.add_option("--out", arguments->out, "Where to write the page; - prints it")
-      ->type_name("FILE")
+  add_output_option(command, "--out", arguments->out, "Where to write the page; - prints it")
       ->required();
   command
       .add_option("--view", arguments->views,
@@ -194,7 +194,8 @@ void add_report(CLI::App& app, int& status) {
   add_effect_option(command, arguments->effects);
   add_grouping_option(command, arguments->grouping);
   command.footer(
-      "Exits with 1, after writing the page, if it shows a failure, a regression, an open step or "
+      "Exits with 1, after writing the page, if it shows a failure, a regression, an alarm, an "
+      "open step or "
       "an outlier, or if something was left out.\n\n"
       "Examples:\n"
       "  occbench report run.json --out report.html\n"

@@ -20,12 +20,10 @@ Table summary(const History& history) {
   const std::vector<Run>& runs = history.set.runs;
   std::size_t steps = 0;
   std::size_t spikes = 0;
-  std::size_t alarms = 0;
+  const std::size_t alarms = young_alarms(history).size();
   for (const Track& track : history.tracks) {
     steps += track.steps.size();
     spikes += track.spike_runs.size();
-    const Point& last = history.set.series[track.series].points[track.points.back()];
-    if (last.mark == Mark::regressed && std::ranges::none_of(track.steps, &Step::open)) ++alarms;
   }
   Table table;
   table.notes.push_back(fmt::format(
@@ -107,6 +105,17 @@ std::string TrackNames::operator()(const Track& track) const {
   const Series& series = set_.series[track.series];
   return (programs_ ? series.program + ": " : "") + series.name +
          (places_ ? " on " + place(track) : "");
+}
+
+std::vector<const Track*> young_alarms(const History& history) {
+  std::vector<const Track*> tracks;
+  for (const Track& track : history.tracks) {
+    const Point& last = history.set.series[track.series].points[track.points.back()];
+    if (last.mark == Mark::regressed && std::ranges::none_of(track.steps, &Step::open)) {
+      tracks.push_back(&track);
+    }
+  }
+  return tracks;
 }
 
 Table event_table(const History& history, const Event& event, const TrackNames& name_of) {

@@ -27,6 +27,9 @@ class TrackNames {
   bool places_ = false;
 };
 
+// The tracks whose last night raised an alarm of `nightly` that is not yet a step.
+std::vector<const Track*> young_alarms(const History& history);
+
 Table event_table(const History& history, const Event& event, const TrackNames& name_of);
 Table drift_table(const History& history, const TrackNames& name_of);
 

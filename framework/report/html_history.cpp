@@ -43,6 +43,7 @@ Chart track_chart(const History& history, const Track& track, const TrackNames& 
               .height = 170};
   Layer runs{Form::dots, Ink::grey, "runs"};
   Layer spikes{Form::rings, Ink::orange, "spike, ignored"};
+  Layer alarms{Form::triangles, Ink::red, "alarm"};
   Layer levels{Form::line, Ink::blue, "level"};
   Layer steps{Form::rules, Ink::red, "step"};
   Layer faults{Form::crosses, Ink::red, "no result"};
@@ -55,7 +56,8 @@ Chart track_chart(const History& history, const Track& track, const TrackNames& 
                     one.runtime_us.value_or(span.empty() ? 0 : span.low)};
     if (one.status == Status::ok && !one.runtime_us) continue;
     const bool spike = std::ranges::count(track.spike_runs, one.run) > 0;
-    (!one.runtime_us ? faults : spike ? spikes : runs).spots.push_back(spot);
+    Layer& timed = one.mark == Mark::regressed ? alarms : spike ? spikes : runs;
+    (one.runtime_us ? timed : faults).spots.push_back(spot);
     if (track.points.size() > most_zones && !spike) continue;
     chart.zones.push_back({point(spot), run_text(history.set.runs[one.run],
                                                  one.runtime_us ? in_time(*one.runtime_us)
@@ -74,7 +76,7 @@ Chart track_chart(const History& history, const Track& track, const TrackNames& 
   }
   if (track.drift) changes.push_back("drift " + signed_percent(*track.drift));
   chart.note = join(changes, ", ");
-  chart.layers = {steps, runs, spikes, faults, levels};
+  chart.layers = {steps, runs, spikes, alarms, faults, levels};
   return chart;
 }
 
@@ -194,6 +196,20 @@ PageFinding event_finding(const History& history, const Event& event, const Trac
           join(phrases, "; ")};
 }
 
+void add_alarms(View& view, const History& history, const TrackNames& name_of) {
+  const std::vector<const Track*> tracks = young_alarms(history);
+  if (tracks.empty()) return;
+  view.findings.push_back(
+      {Tone::bad, "alarm", name_of(*tracks[0]),
+       fmt::format("regressed in its last night, too recently to be a step{}",
+                   tracks.size() > 1 ? fmt::format("; likewise {} more", tracks.size() - 1) : ""),
+       view.sections.size()});
+  view.sections.push_back(
+      {"Alarms", "not yet steps", some_figures(tracks, most_charts, [&](const Track* track) {
+         return track_chart(history, *track, name_of);
+       })});
+}
+
 void add_drift(View& view, const History& history, const TrackNames& name_of) {
   std::vector<const Track*> tracks;
   for (const Track& track : history.tracks) {
@@ -239,6 +255,7 @@ View history_view(const History& history) {
     return std::pair(std::ranges::any_of(event->members, is_open), event->run);
   });
   const TrackNames name_of(history);
+  add_alarms(view, history, name_of);
   for (const Event* event : events) {
     view.findings.push_back(event_finding(history, *event, name_of));
     view.findings.back().section = view.sections.size();

@@ -162,6 +162,15 @@ TEST_F(HistoryCommand, ADamagedFileHidesNothing) {
   EXPECT_THAT(output.out, HasSubstr("c0009..c0010"));
 }
 
+TEST_F(HistoryCommand, AcceptsTheWholeHashOfAShortOne) {
+  Result first = two_kernels(10, 105);
+  first.run.commit = "4f2a9c1";
+  test::save(first, scratch / "6.json");
+  EXPECT_EQ(history({"--accept", "4f2a9c1-dirty"}).exit.status, 2);
+  EXPECT_EQ(history({"--accept", "4f2a9c1" + std::string(33, 'e')}).exit.status, 0);
+  EXPECT_EQ(history().exit.status, 0);
+}
+
 TEST_F(HistoryCommand, AcceptingAStepLasts) {
   EXPECT_THAT(history({"--accept", "c0003"}).err, HasSubstr("regressions begin at c0010"));
   EXPECT_EQ(history({"--accept", "c0010", "--filter", "copy"}).exit.status, 2);

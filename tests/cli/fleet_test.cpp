@@ -52,6 +52,11 @@ TEST_F(FleetCommand, ADamagedFileIsAFindingAndCostsNoOther) {
   EXPECT_THAT(output.out, HasSubstr("20 judged"));
 }
 
+TEST_F(FleetCommand, AFileGivenTwiceIsOneRun) {
+  const std::string once = fleet().out;
+  EXPECT_EQ(test::occbench({"fleet", folder_.path(), folder_ / "."}).out, once);
+}
+
 TEST_F(FleetCommand, TextFromFilesStaysText) {
   test::slow_down(results_[0], 2);
   results_[0].run.host = "=evil\x1b[2J";

@@ -138,6 +138,14 @@ TEST_F(Report, WhatCannotBeShownIsNamedAndTheRestIsWritten) {
   EXPECT_EQ(report({nights(), "--view", "history"}).exit.status, 2);
 }
 
+TEST_F(Report, SaysWhyAPipeGivesNoViewOfItsRun) {
+  const std::string program = OCCBENCH_BINARY_DIR "/bin/occbench";
+  const char* script = R"(cat "$2" | "$0" report "$1" /dev/stdin --out "$3")";
+  EXPECT_THAT(capture({{"sh", "-c", script, program, night(0), night(1), out}}).err,
+              HasSubstr("is a pipe"));
+  EXPECT_THAT(views(), ElementsAre("Comparison"));
+}
+
 TEST_F(Report, ARefusalLeavesFilesAsTheyWere) {
   const std::string run = night(0);
   const std::string before = read_file(run);

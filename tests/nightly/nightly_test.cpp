@@ -108,6 +108,32 @@ TEST_F(Nightly, AnAlarmLastsUntilItIsAccepted) {
   EXPECT_EQ(night_of(110), 0);
 }
 
+TEST_F(Nightly, TheReportOfTheStoreShowsAnAlarmThatIsNotYetAStep) {
+  quiet_nights(6);
+  const auto page = [&] { return test::occbench({"report", store, "--out", "-"}); };
+  ASSERT_EQ(night_of(110), 1);
+  EXPECT_EQ(page().exit.status, 1);
+  EXPECT_NE(page().out.find("regressed in its last night"), std::string::npos);
+  EXPECT_EQ(page().out.find("spike, ignored"), std::string::npos);
+  ASSERT_EQ(accept(6), 0);
+  EXPECT_EQ(page().exit.status, 0);
+}
+
+TEST_F(Nightly, AFlagKeepsItsValue) {
+  queue({sweep(100)});
+  EXPECT_EQ(nightly({}, {"-n", "3"}).exit.status, 0) << last.err;
+
+  // The value is also the name of a program in the working folder.
+  queue({sweep(100)});
+  const std::string occbench = OCCBENCH_BINARY_DIR "/bin/occbench";
+  fs::create_symlink(replay, scratch / "copy");
+  const char* script =
+      R"(cd "$1" && "$0" nightly --store other -- ./copy --queue queue --benchmark_filter copy)";
+  const Output output = capture({{"sh", "-c", script, occbench, scratch.path()}});
+  EXPECT_EQ(output.exit.status, 0) << output.err;
+  EXPECT_EQ(read_file(scratch / "queue/log"), "copy\n");
+}
+
 TEST_F(Nightly, AFixEndsTheAlarmAndASpeedUpBecomesTheBaseline) {
   quiet_nights(6);
   for (int i = 0; i < 4; ++i) ASSERT_EQ(night_of(105), 1);
