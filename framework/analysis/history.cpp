@@ -1,14 +1,14 @@
 #include "analysis/history.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "analysis/causes.hpp"
 #include "analysis/steps.hpp"
 #include "stats/estimate.hpp"
-#include "stats/segments.hpp"
+#include "stats/traces.hpp"
 
 namespace occ {
 namespace {
@@ -28,29 +28,58 @@ std::vector<Track> split_into_tracks(const RunSet& set, Grouping grouping) {
   return tracks;
 }
 
-// A short series shows its own noise poorly, so it starts from that of its benchmark.
-std::vector<double> expected_noises(const RunSet& set, const std::vector<Track>& tracks) {
-  using Key = std::tuple<std::string_view, std::string_view, std::string_view, NoiseKind>;
-  std::map<Key, std::vector<std::size_t>> peers;
-  std::vector<double> noises(tracks.size(), 1);
-  std::vector<double> factors(tracks.size(), 1);
-  for (std::size_t t = 0; t < tracks.size(); ++t) {
-    const Series& series = set.series[tracks[t].series];
-    const std::vector<double> values = scaled_runtimes(series, tracks[t]);
-    if (values.empty()) continue;
-    factors[t] = noise_factor(series.points[tracks[t].points.front()]);
-    noises[t] = noise_between_neighbours(values, factors[t]) / factors[t];
-    peers[{series.model, series.program, series.benchmark,
-           noise_kind(from_noise_scale(values[0]), factors[t])}]
-        .push_back(t);
+// The tracks are those of one program on one GPU or model, and each has a runtime.
+std::vector<Trace> traces_of(const RunSet& set, const std::vector<Track*>& tracks,
+                             const MinimumEffects& effects) {
+  std::vector<Trace> traces;
+  std::vector<double> factors;
+  std::map<std::pair<std::string_view, NoiseKind>, std::vector<std::size_t>> peers;
+  for (const Track* track : tracks) {
+    const Series& series = set.series[track->series];
+    Trace trace{series.benchmark};
+    for (const std::size_t i : track->points) {
+      const Point& point = series.points[i];
+      if (!point.runtime_us) continue;
+      if (trace.runs.empty()) factors.push_back(noise_factor(point));
+      trace.runs.push_back(point.run);
+      trace.values.push_back(to_noise_scale(*point.runtime_us));
+    }
+    const double us = from_noise_scale(median(trace.values));
+    trace.least_step = effects.of(series.benchmark).at(us) / typical_noise_us(us);
+    peers[{series.benchmark, noise_kind(us, factors.back())}].push_back(traces.size());
+    traces.push_back(std::move(trace));
   }
+  // A short series shows its own noise poorly, so it starts from that of its benchmark.
   for (const auto& [key, members] : peers) {
-    std::vector<double> own;
-    for (const std::size_t t : members) own.push_back(noises[t]);
-    const double typical = median(own);
-    for (const std::size_t t : members) noises[t] = typical * factors[t];
+    std::vector<double> noises;
+    for (const std::size_t t : members) {
+      noises.push_back(noise_between_neighbours(traces[t].values, factors[t]) / factors[t]);
+    }
+    const double typical = median(noises);
+    for (const std::size_t t : members) traces[t].expected = typical * factors[t];
   }
-  return noises;
+  return traces;
+}
+
+void find_all_steps(const RunSet& set, std::vector<Track>& tracks, const MinimumEffects& effects) {
+  const auto finish = [&](Track& track, const Segmentation& found) {
+    const Series& series = set.series[track.series];
+    find_steps(track, series, effects.of(series.benchmark), found);
+  };
+  std::map<std::array<std::string_view, 3>, std::vector<Track*>> related;
+  for (Track& track : tracks) {
+    const Series& series = set.series[track.series];
+    const auto timed = [&](std::size_t i) { return series.points[i].runtime_us.has_value(); };
+    if (std::ranges::any_of(track.points, timed)) {
+      related[{series.model, series.program, track.gpu}].push_back(&track);
+    } else {
+      finish(track, {});
+    }
+  }
+  for (const auto& [key, members] : related) {
+    const std::vector<Segmentation> found = find_segments(traces_of(set, members, effects));
+    for (std::size_t t = 0; t < members.size(); ++t) finish(*members[t], found[t]);
+  }
 }
 
 // Steps with no new commit between their runs are grouped by day.
@@ -117,11 +146,7 @@ int History::open_steps() const {
 History find_history(RunSet set, const HistoryOptions& options) {
   require_one_cache_mode({&set});
   std::vector<Track> tracks = split_into_tracks(set, options.grouping);
-  const std::vector<double> noises = expected_noises(set, tracks);
-  for (std::size_t t = 0; t < tracks.size(); ++t) {
-    const Series& series = set.series[tracks[t].series];
-    find_steps(tracks[t], series, options.effects.of(series.benchmark), noises[t]);
-  }
+  find_all_steps(set, tracks, options.effects);
   std::vector<Event> events = group_steps(set, tracks);
   return {std::move(set), std::move(tracks), std::move(events)};
 }

@@ -51,7 +51,6 @@ struct Track {
   std::vector<std::size_t> spike_runs;
   std::vector<Step> steps;
   std::optional<double> drift;  // the share by which runtime crept, steps aside, if that matters
-  double noise_us = 0;
 };
 
 // The steps at one commit.

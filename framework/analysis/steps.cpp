@@ -6,7 +6,6 @@
 
 #include "analysis/causes.hpp"
 #include "analysis/verdict.hpp"
-#include "stats/segments.hpp"
 
 namespace occ {
 namespace {
@@ -71,7 +70,6 @@ void add_runtime_steps(Drafts& drafts, Track& track, const Points& points,
       !points[timed.back()]->upper_bound) {
     track.drift = crept_us / first_us;
   }
-  track.noise_us = found.deviation * typical_noise_us(track.stretches.back().last_us);
 }
 
 bool state_is_worse(const Point& before, const Point& after) {
@@ -109,23 +107,12 @@ Step finish_step(const Draft& draft, std::size_t at, const Points& points, const
 
 }  // namespace
 
-std::vector<double> scaled_runtimes(const Series& series, const Track& track) {
-  std::vector<double> values;
-  for (const std::size_t i : track.points) {
-    if (const auto& us = series.points[i].runtime_us) values.push_back(to_noise_scale(*us));
-  }
-  return values;
-}
-
 void find_steps(Track& track, const Series& series, const MinimumEffect& effect,
-                double expected_noise) {
+                const Segmentation& found) {
   Points points;
   for (const std::size_t i : track.points) points.push_back(&series.points[i]);
   Drafts drafts = state_steps(points);
-  if (std::vector<double> values = scaled_runtimes(series, track); !values.empty()) {
-    add_runtime_steps(drafts, track, points, find_segments(std::move(values), expected_noise),
-                      effect);
-  }
+  if (!found.segments.empty()) add_runtime_steps(drafts, track, points, found, effect);
   for (const auto& [at, draft] : drafts) {
     track.steps.push_back(finish_step(draft, at, points, track, effect));
   }

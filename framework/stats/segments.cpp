@@ -17,8 +17,15 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 // Costs are twice a negative log-likelihood.
 constexpr double candidate_penalty = 6;
 constexpr double slope_penalty = 12;
+constexpr double spike_penalty = 25;
 constexpr std::size_t shortest_slope = 8;
-double step_penalty(double count) { return 6 + 2.5 * std::log(count); }
+constexpr double expected_strength = 3;  // of the expected noise, in values
+
+// What a step must gain, at a place where this share of related series step.
+double step_penalty(double count, double share) {
+  const double alone = 10 + 2 * std::log(count);
+  return share > 0 ? std::min(alone, 4 - 4 * std::log(share)) : alone;
+}
 
 // Replaces each value that stands far from the median of its neighbourhood (Hampel's filter). The
 // median keeps the edge of a lasting step where it is.
@@ -44,6 +51,7 @@ class Fitter {
  public:
   struct Fit {
     double cost = 0;
+    double squares = 0;  // of the innovations
     Segment segment;
   };
 
@@ -71,8 +79,9 @@ class Fitter {
     const double aa = 1 - r * r + m * s * s;
     const double ay = head + s * z;
     const double flat = ay / aa;
-    const double flat_cost = (yy - ay * flat) * precision_ + start_cost_;
-    if (!may_slope || end - begin < shortest_slope) return {flat_cost, {begin, end, flat, flat}};
+    const double squares = std::max(yy - ay * flat, 0.0);
+    const Fit level{squares * precision_ + start_cost_, squares, {begin, end, flat, flat}};
+    if (!may_slope || end - begin < shortest_slope) return level;
 
     const double u = m * (m + 1) / 2;
     const double uz = sums_[end].tz - sums_[begin + 1].tz - static_cast<double>(begin) * z;
@@ -81,9 +90,11 @@ class Fitter {
     const double by = s * uz + r * z - ab * flat;
     const double slope = by / (bb - ab * ab / aa);
     const double gain = slope * by * precision_ - slope_penalty;
-    if (gain <= 0) return {flat_cost, {begin, end, flat, flat}};
+    if (gain <= 0) return level;
     const double first = flat - slope * ab / aa;
-    return {flat_cost - gain, {begin, end, first, first + slope * m}};
+    return {level.cost - gain,
+            std::max(squares - slope * by, 0.0),
+            {begin, end, first, first + slope * m}};
   }
 
  private:
@@ -97,10 +108,46 @@ class Fitter {
   std::vector<Sums> sums_;
 };
 
+// PELT among `bounds`, where a segment that begins at t costs `weight` times penalties[t].
+std::vector<std::size_t> search(const std::vector<std::size_t>& bounds, const Fitter& fitter,
+                                bool may_slope, const std::vector<double>& penalties,
+                                double weight) {
+  const double most = penalties[0];
+  const auto cost = [&](std::size_t begin, std::size_t end) {
+    return fitter.fit(begin, end, may_slope).cost - weight * (most - penalties[begin]);
+  };
+  return cheapest_bounds(bounds, cost, weight * most);
+}
+
+// The search takes `deviation` as known. The cost does not: it is the restricted likelihood with
+// the variance integrated out, so that a short series cannot be too sure of its noise.
+Segmentation read_once(const std::vector<double>& values,
+                       const std::vector<std::size_t>& candidates,
+                       const std::vector<double>& penalties, double correlation, double deviation,
+                       double expected) {
+  const auto count = static_cast<double>(values.size());
+  const double variance = deviation * deviation * (1 + correlation);
+  const double prior = expected * expected * (1 + correlation);
+  const Fitter fitter(values, correlation, variance);
+  const std::vector<std::size_t> chosen = search(candidates, fitter, true, penalties, 1);
+  Segmentation found{.correlation = correlation};
+  double squares = expected_strength * prior;
+  for (std::size_t i = 1; i < chosen.size(); ++i) {
+    const Fitter::Fit fit = fitter.fit(chosen[i - 1], chosen[i], true);
+    squares += fit.squares;
+    found.cost += fit.cost - fit.squares / variance + penalties[chosen[i - 1]];
+    found.segments.push_back(fit.segment);
+  }
+  const double freedom = count - 1 + expected_strength;
+  found.cost += freedom * std::log(squares) - expected_strength * std::log(prior) +
+                std::log((1 - correlation) * (count - (count - 2) * correlation));
+  found.deviation = std::sqrt(squares / freedom / (1 - correlation * correlation));
+  return found;
+}
+
 }  // namespace
 
 double noise_between_neighbours(const std::vector<double>& values, double expected) {
-  constexpr double strength = 3;  // of `expected`, in differences
   std::vector<double> gaps;
   for (std::size_t t = 1; t < values.size(); ++t) {
     gaps.push_back(std::abs(values[t] - values[t - 1]) / std::numbers::sqrt2);
@@ -108,8 +155,8 @@ double noise_between_neighbours(const std::vector<double>& values, double expect
   // Among very few gaps, one step would be the median.
   const double reach =
       4 * std::max(values.size() < 2 * lasting ? 0 : median(gaps) / 0.6745, expected);
-  double squares = strength * expected * expected;
-  double count = strength;
+  double squares = expected_strength * expected * expected;
+  double count = expected_strength;
   for (const double gap : gaps) {
     if (gap > reach) continue;
     squares += gap * gap;
@@ -158,44 +205,42 @@ std::vector<std::size_t> cheapest_bounds(
 }
 
 // Correlated noise wanders, and a search that takes it for independent finds steps in the
-// wandering. So candidates come from a lenient search, and the choice among them is made once for
-// each degree of correlation; the explanation with the best penalised likelihood wins.
-Segmentation find_segments(std::vector<double> values, double expected) {
-  const double neighbours = noise_between_neighbours(values, expected);
-  Segmentation found{.spikes = remove_spikes(values, neighbours)};
-  const double origin = values[0];  // keeps the sums of squares small
-  for (double& value : values) value -= origin;
-
-  std::vector<std::size_t> bounds(values.size() + 1);
-  std::iota(bounds.begin(), bounds.end(), 0);
-  const Fitter independent(values, 0, neighbours * neighbours);
-  const std::vector<std::size_t> candidates = cheapest_bounds(
-      bounds, [&](std::size_t a, std::size_t b) { return independent.fit(a, b, false).cost; },
-      candidate_penalty);
-
-  const auto count = static_cast<double>(values.size());
-  const double penalty = step_penalty(count);
-  double least = infinity;
-  for (const double correlation : {0.0, 0.25, 0.5, 0.7, 0.85, 0.95}) {
-    const double variance = neighbours * neighbours * (1 + correlation);
-    const Fitter fitter(values, correlation, variance);
-    const std::vector<std::size_t> chosen = cheapest_bounds(
-        candidates, [&](std::size_t a, std::size_t b) { return fitter.fit(a, b, true).cost; },
-        penalty);
-    std::vector<Segment> segments;
-    double total = count * std::log(variance);
-    for (std::size_t i = 1; i < chosen.size(); ++i) {
-      const auto [cost, line] = fitter.fit(chosen[i - 1], chosen[i], true);
-      total += cost + penalty;
-      segments.push_back({line.begin, line.end, origin + line.first, origin + line.last});
-    }
-    if (total >= least) continue;
-    least = total;
-    found.segments = std::move(segments);
-    found.deviation = neighbours / std::sqrt(1 - correlation);
-    found.correlation = correlation;
+// wandering. So candidates come from a lenient search, and the choice among them is made for each
+// degree of correlation. It is also made for larger noise than most neighbours show, since spikes
+// that keep coming are noise; the penalised likelihood says which it is.
+Readings read_segments(std::vector<double> raw, double expected, std::vector<double> shares) {
+  const double origin = raw[0];  // keeps the sums of squares small
+  for (double& value : raw) value -= origin;
+  const double neighbours = noise_between_neighbours(raw, expected);
+  shares.resize(raw.size());
+  std::vector<double> penalties(raw.size());
+  for (std::size_t t = 0; t < raw.size(); ++t) {
+    penalties[t] = step_penalty(static_cast<double>(raw.size()), t == 0 ? 0 : shares[t]);
   }
-  return found;
+
+  Readings readings;
+  std::vector<std::size_t> candidates(raw.size() + 1);
+  std::iota(candidates.begin(), candidates.end(), 0);
+  for (const int scale : {1, 2, 4}) {
+    std::vector<double> values = raw;
+    const std::vector<std::size_t> spikes = remove_spikes(values, scale * neighbours);
+    if (scale == 1) {
+      candidates = search(candidates, Fitter(values, 0, neighbours * neighbours), false, penalties,
+                          candidate_penalty / penalties[0]);
+    }
+    for (std::size_t c = 0; c < correlations.size(); ++c) {
+      Segmentation found =
+          read_once(values, candidates, penalties, correlations[c], scale * neighbours, expected);
+      found.spikes = spikes;
+      found.cost += spike_penalty * static_cast<double>(spikes.size());
+      for (Segment& segment : found.segments) {
+        segment.first += origin;
+        segment.last += origin;
+      }
+      if (scale == 1 || found.cost < readings[c].cost) readings[c] = std::move(found);
+    }
+  }
+  return readings;
 }
 
 }  // namespace occ

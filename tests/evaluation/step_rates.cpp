@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t runs_after_step = 5;
 constexpr double flat_series_wanted = 8000;  // for each row
+constexpr std::size_t lone_among = 20;
 
 // One configuration on one GPU: its mean, and how far each run lay from it.
 struct Source {
@@ -74,25 +75,40 @@ RunSet seeded_nights(const RunSet& like, const std::vector<Source>& sources, std
   return set;
 }
 
+// A step has more witnesses when others step with it. So here only one series in `lone_among` keeps
+// its step, beginning with `first`.
+RunSet with_lone_steps(RunSet flat, const RunSet& stepped, std::size_t first) {
+  for (std::size_t s = first; s < flat.series.size(); s += lone_among) {
+    flat.series[s] = stepped.series[s];
+  }
+  return flat;
+}
+
 struct Tally {
   double flat = 0;
   double false_steps = 0;
   double false_drifts = 0;
-  std::map<const DurationClass*, double> seeded;
-  std::map<const DurationClass*, double> placed;
+  using Kind = std::pair<const DurationClass*, bool>;  // and whether the step is a lone one
+  std::map<Kind, double> seeded;
+  std::map<Kind, double> placed;
 
-  void add(const History& without, const History& with, const std::vector<Source>& sources) {
-    for (const Track& track : without.tracks) {
+  void add_flat(const History& history) {
+    for (const Track& track : history.tracks) {
       ++flat;
       false_steps += static_cast<double>(track.steps.size());
       false_drifts += track.drift ? 1 : 0;
     }
-    const std::size_t at = with.set.runs.size() - runs_after_step;
+  }
+
+  void add_stepped(const History& history, const std::vector<Source>& sources,
+                   std::optional<std::size_t> first_lone) {
+    const std::size_t at = history.set.runs.size() - runs_after_step;
     const auto near = [&](const Step& step) {
       return step.worse && step.run + 1 >= at && step.run <= at + 1;
     };
-    for (const Track& track : with.tracks) {
-      const DurationClass* kind = duration_class(sources[track.series].us);
+    for (const Track& track : history.tracks) {
+      if (first_lone && track.series % lone_among != *first_lone) continue;
+      const Kind kind(duration_class(sources[track.series].us), first_lone.has_value());
       ++seeded[kind];
       placed[kind] += std::ranges::any_of(track.steps, near) ? 1 : 0;
     }
@@ -103,7 +119,9 @@ struct Tally {
                                number_cell(1000 * false_steps / flat, 2),
                                number_cell(1000 * false_drifts / flat, 2)};
     for (const DurationClass& kind : duration_classes) {
-      cells.push_back(share_cell(placed[&kind], seeded[&kind]));
+      for (const bool lone : {false, true}) {
+        cells.push_back(share_cell(placed[{&kind, lone}], seeded[{&kind, lone}]));
+      }
     }
     return cells;
   }
@@ -118,25 +136,32 @@ Table step_rates(const RunSet& same, std::uint64_t seed) {
                           {"flat series", true},
                           {"false steps per 1000", true},
                           {"false drifts per 1000", true}},
-              .notes = {"A step has five runs after it, and is placed if found within one run."}};
+              .notes = {"A step has five runs after it, and is placed if found within one run.",
+                        "All series step at once, or one in twenty for the columns 'alone'."}};
   for (const DurationClass& kind : duration_classes) {
     table.columns.push_back({fmt::format("% placed: {}% {}", 100 * kind.step, kind.name), true});
+    table.columns.push_back({"alone", true});
   }
   const std::vector<Source> sources = sources_of(same);
   std::mt19937_64 random(seed);
   Tally all;
   for (const std::size_t nights : {15, 30, 90}) {
     for (const double correlation : {0.0, 0.5, 0.8}) {
-      const auto history = [&](bool with_steps) {
-        return find_history(seeded_nights(same, sources, nights, correlation, with_steps, random),
-                            {});
+      const auto seeded = [&](bool with_steps, std::mt19937_64& draws) {
+        return seeded_nights(same, sources, nights, correlation, with_steps, draws);
       };
       Tally own;
-      while (own.flat < flat_series_wanted) {
-        const History flat = history(false);
-        const History stepped = history(true);
-        own.add(flat, stepped, sources);
-        all.add(flat, stepped, sources);
+      for (std::size_t first = 0; own.flat < flat_series_wanted; first = (first + 1) % lone_among) {
+        const History flat = find_history(seeded(false, random), {});
+        std::mt19937_64 same_noise = random;
+        const History stepped = find_history(seeded(true, random), {});
+        const History lone =
+            find_history(with_lone_steps(seeded(false, same_noise), stepped.set, first), {});
+        for (Tally* tally : {&own, &all}) {
+          tally->add_flat(flat);
+          tally->add_stepped(stepped, sources, std::nullopt);
+          tally->add_stepped(lone, sources, first);
+        }
       }
       table.rows.push_back(own.row(number_cell(nights), number_cell(correlation, 1)));
     }

@@ -97,7 +97,7 @@ class SciPy : public testing::Test {
           noise = correlation * noise + uniform() - 0.5;
           values.push_back(40 + slope * t + (t < 90 ? 0 : 30) + noise);
         }
-        const Segmentation found = find_segments(values, 1);
+        const Segmentation found = read_segments(values, 1)[std::lround(5 * correlation)];
         ASSERT_TRUE(found.spikes.empty());
         for (const auto& [begin, end, first, last] : found.segments) {
           expect("line_ends", std::vector{first, last}, 1e-8,
