@@ -15,6 +15,7 @@ namespace {
 constexpr double interval_tail = 0.005;
 constexpr double between_gpus = 1;  // healthy GPUs of one model, in units of the noise between runs
 constexpr double restoring_percent = 0.7;
+constexpr double odd_percent = 1;
 constexpr double never_same = 3;     // minimum effects, however noisy the kernel
 constexpr double blind_share = 0.2;  // an interval wider than this each way shows nothing
 
@@ -100,10 +101,17 @@ std::optional<Case> case_of(const RunSet& base, const RunSet& now, const SeriesP
   made.contrast = {std::move(before.observations), std::move(after.observations),
                    0.01 * base_us / typical_noise_us(base_us)};
   const bool many_gpus = std::max(before.gpus.size(), after.gpus.size()) >= 4;
+  double gpu_factor = 0;
   if (!many_gpus && !before.gpus.empty() && !std::ranges::includes(before.gpus, after.gpus)) {
-    made.gpu_variance =
-        std::pow(between_gpus * factor, 2) *
-        (1 / static_cast<double>(before.gpus.size()) + 1 / static_cast<double>(after.gpus.size()));
+    gpu_factor =
+        1 / static_cast<double>(before.gpus.size()) + 1 / static_cast<double>(after.gpus.size());
+  }
+  made.gpu_variance = std::pow(between_gpus * factor, 2) * gpu_factor;
+  // A brief kernel's odd runs move it by a share of its time. Another GPU can be odd in all its
+  // runs, so repeats do not average that away.
+  if (noise_kind(base_us, factor) == NoiseKind::brief) {
+    made.contrast.odd = std::max(odd_level, odd_percent * made.contrast.percent) *
+                        std::sqrt(std::max(1.0, gpu_factor / made.contrast.variance_factor()));
   }
   // Restoring inputs before each sample also changes the state of the caches.
   if (!std::ranges::includes(before.restored, after.restored)) {

@@ -24,15 +24,14 @@ constexpr double least_shared = 0.63;
 // Now and then one run moves a configuration, or a whole problem, by several times the usual, which
 // a few other runs are unlikely to have shown.
 constexpr double odd_share = 0.03;
-constexpr double odd_level = 2.5;
-Levels with_odd_runs(const Levels& usual) {
-  static const Levels odd = log_normal_levels(odd_level, 0.15);
-  return mixed(usual, odd, odd_share);
+Levels with_odd_runs(const Levels& usual, double size = odd_level) {
+  return mixed(usual, log_normal_levels(std::max(size, odd_level), 0.15), odd_share);
 }
 
 // The noisiest kernels, and the largest shifts of a whole problem, in percent.
 constexpr double most_own_percent = 2.5;
 constexpr double most_shared_percent = 1;
+double most_own(double percent) { return std::max(most_own_percent * percent, 4.0); }
 
 double mean_of(const std::vector<RunValue>& side) {
   double sum = 0;
@@ -126,15 +125,28 @@ std::vector<Levels> shared_noises(const std::vector<Levels>& evidence,
   return levels;
 }
 
+// A real change is seldom the same for all siblings: they may differ by this part of it. In one
+// group that cannot be told from noise, so it is believed as far as other groups have moved too.
+double unevenness(const std::vector<double>& shifts) {
+  const auto moved =
+      std::ranges::count_if(shifts, [](double shift) { return std::abs(shift) > 2 * odd_level; });
+  constexpr double most = 2.0 / 3;
+  return most * static_cast<double>(moved) / static_cast<double>(shifts.size() + 1);
+}
+
 // The likelihood of each noise level for differences of which none, half or nearly all may be real
-// changes, around zero or around `common`. Levels above `most` are ruled out.
+// changes, around zero or around `common`, evenly or not. Levels above `most` are ruled out.
 Levels likelihood_of_scatter(const std::vector<double>& differences,
-                             const std::vector<double>& common, double percent, double most) {
+                             const std::vector<double>& common, double uneven, double percent,
+                             double most) {
   struct Share {
     double changed, chance;
   };
   constexpr std::array<Share, 3> shares{{{0.02, 0.8}, {0.5, 0.15}, {0.95, 0.05}}};
-  const double change_scale = std::max(4 * percent, 6.0);  // of a Cauchy distribution
+  struct Center {
+    double part, spread;  // of the common change
+  };
+  const std::array<Center, 4> centers{{{0, 0}, {1, 0}, {1, uneven / 2}, {1, uneven}}};
   Levels logarithms;
   logarithms.fill(-1e300);
   const std::size_t rungs = rung_of(most) + 1;
@@ -142,17 +154,25 @@ Levels likelihood_of_scatter(const std::vector<double>& differences,
     std::fill_n(logarithms.begin(), rungs, 0);
     return from_logarithms(logarithms);
   }
-  for (const double part : {0.0, 1.0}) {
+  // Real changes follow a Cauchy distribution, and nine in ten of them go the same way.
+  const double scale = std::max(4 * percent, 6.0);
+  const double way = mean(differences);
+  std::vector<double> as_change;
+  as_change.reserve(differences.size());
+  for (const double difference : differences) {
+    as_change.push_back(2 * (difference * way > 0 ? 0.9 : 0.1) /
+                        (std::numbers::pi * scale * (1 + std::pow(difference / scale, 2))));
+  }
+  for (const auto [part, spread] : centers) {
     for (std::size_t k = 0; k < rungs; ++k) {
       std::array<double, shares.size()> sums{};
       for (std::size_t i = 0; i < differences.size(); ++i) {
-        const double difference = differences[i];
-        const double z = (difference - part * common[i]) / level(k);
-        const double as_noise = std::exp(-z * z / 2) / (level(k) * std::sqrt(2 * std::numbers::pi));
-        const double as_change =
-            1 / (std::numbers::pi * change_scale * (1 + std::pow(difference / change_scale, 2)));
+        const double variance = std::pow(level(k), 2) + std::pow(spread * common[i], 2);
+        const double as_noise =
+            std::exp(-std::pow(differences[i] - part * common[i], 2) / (2 * variance)) /
+            std::sqrt(2 * std::numbers::pi * variance);
         for (std::size_t s = 0; s < shares.size(); ++s) {
-          sums[s] += std::log(std::lerp(as_noise, as_change, shares[s].changed));
+          sums[s] += std::log(std::lerp(as_noise, as_change[i], shares[s].changed));
         }
       }
       for (std::size_t s = 0; s < shares.size(); ++s) {
@@ -166,15 +186,16 @@ Levels likelihood_of_scatter(const std::vector<double>& differences,
 // A noisy configuration among quiet siblings looks like a change. Noise goes both ways, though, and
 // is small more often than large: so count small strays on the side that has fewer.
 constexpr double stray_percent = 1.5;
-double share_of_strays(const std::vector<Siblings>& groups, const std::vector<Levels>& own) {
+double share_of_strays(const std::vector<Siblings>& groups, const std::vector<Levels>& own,
+                       double uneven) {
   std::array<double, 2> seen{};
   double expected_of_all = 0;
   double ordinary = 0;  // a generous count of what odd runs put on one side
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const std::vector<double> differences = scaled_differences(groups[g]);
     const std::vector<double> common = common_change(groups[g], differences);
-    const double least = 4 * median_level(own[g]);
     for (std::size_t i = 0; i < differences.size(); ++i) {
+      const double least = 4 * std::hypot(median_level(own[g]), uneven / 2 * common[i]);
       const double deviation = stray_percent * groups[g][i].percent;
       const double most = 0.85 * deviation;
       const double distance = std::abs(differences[i] - common[i]);
@@ -197,7 +218,7 @@ double Contrast::variance_factor() const {
 }
 
 Contrast Contrast::in_units_of(double unit) const {
-  Contrast scaled{before, after, percent / unit};
+  Contrast scaled{before, after, percent / unit, odd / unit};
   for (RunValue& observation : scaled.before) observation.value /= unit;
   for (RunValue& observation : scaled.after) observation.value /= unit;
   return scaled;
@@ -240,7 +261,7 @@ std::vector<Levels> noise_from_repeats(const std::vector<Siblings>& groups) {
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const Levels seen = shared_within_sight(shared[g], groups[g]);
     for (std::size_t i = 0; i < groups[g].size(); ++i, ++next)
-      *next = summed(seen, with_odd_runs(*next));
+      *next = summed(seen, with_odd_runs(*next, groups[g][i].odd));
   }
   return noise;
 }
@@ -248,38 +269,42 @@ std::vector<Levels> noise_from_repeats(const std::vector<Siblings>& groups) {
 std::vector<Levels> noise_from_scatter(const std::vector<Siblings>& groups) {
   std::vector<Levels> evidence;
   std::vector<double> shifts;
+  shifts.reserve(groups.size());
+  for (const Siblings& group : groups) shifts.push_back(median(scaled_differences(group)));
+  const double uneven = unevenness(shifts);
   double percent = 0;
   for (const Siblings& group : groups) {
     const std::vector<double> differences = scaled_differences(group);
     const double own_percent = largest_percent(group);
-    shifts.push_back(median(differences));
-    evidence.push_back(likelihood_of_scatter(differences, common_change(group, differences),
-                                             own_percent,
-                                             std::max(most_own_percent * own_percent, 4.0)));
+    evidence.push_back(likelihood_of_scatter(differences, common_change(group, differences), uneven,
+                                             own_percent, most_own(own_percent)));
     percent = std::max(percent, own_percent);
   }
   // Shifts that all go one way are a change, unless they are small.
   const auto [down, up] = std::ranges::minmax(shifts);
   const double most_shared =
       std::max(odd_level, std::min({-down, up, most_shared_percent * percent}));
-  const Levels shared =
-      product(shared_prior(0.001),
-              likelihood_of_scatter(shifts, std::vector(shifts.size(), 0.0), percent, most_shared));
+  const Levels shared = product(
+      shared_prior(0.001),
+      likelihood_of_scatter(shifts, std::vector(shifts.size(), 0.0), 0, percent, most_shared));
   std::vector<Levels> own =
       learn_from_others(std::vector(groups.size(), own_prior()), prior_strength, evidence);
   for (std::size_t g = 0; g < groups.size(); ++g) {
     // One difference says nothing of a configuration itself, so none is believed to be very quiet.
     own[g] = blurred(clamped(product(own[g], evidence[g]), 1, level(level_count - 1)));
   }
-  const double strays = share_of_strays(groups, own);
+  const double strays = share_of_strays(groups, own, uneven);
 
   std::vector<Levels> noise;
   for (std::size_t g = 0; g < groups.size(); ++g) {
     const Levels stray =
         log_normal_levels(std::max(stray_percent * largest_percent(groups[g]), 1.0), 0.2);
-    noise.insert(noise.end(), groups[g].size(),
-                 summed(shared_within_sight(shared, groups[g]),
-                        mixed(with_odd_runs(own[g]), stray, strays)));
+    const Levels seen = shared_within_sight(shared, groups[g]);
+    for (const Contrast& contrast : groups[g]) {
+      // What is noise for a long sibling may be too much for a short one.
+      const Levels usual = clamped(own[g], level(0), most_own(contrast.percent));
+      noise.push_back(summed(seen, mixed(with_odd_runs(usual, contrast.odd), stray, strays)));
+    }
   }
   return noise;
 }

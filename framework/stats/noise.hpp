@@ -13,6 +13,9 @@
 
 namespace occ {
 
+// The noise of a run that moves a configuration unusually far.
+constexpr double odd_level = 2.5;
+
 struct RunValue {
   std::size_t run = 0;
   double value = 0;
@@ -23,6 +26,7 @@ struct Contrast {
   std::vector<RunValue> before;
   std::vector<RunValue> after;
   double percent = 0;  // how large 1% of the measurement is on this scale
+  double odd = 0;      // the noise of its odd runs, if that is above odd_level
 
   double difference() const;       // of the means
   double variance_factor() const;  // of that difference, against one observation's variance

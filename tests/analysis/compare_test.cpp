@@ -242,6 +242,57 @@ TEST(SimulatedNoise, HidesNeitherOneSlowConfigurationNorAll) {
   }
 }
 
+// Eight problems of ten block sizes each, which take `us(problem, block)`.
+Result sweep(int night, const std::function<double(int, int)>& us) {
+  std::vector<Configuration> configurations;
+  for (int n = 0; n < 8; ++n) {
+    for (int block = 0; block < 10; ++block) {
+      const double noise = 0.03 * std::sin(std::pow(1 + night + 10 * n + block, 2));
+      configurations.push_back(
+          test::measured("a", {{"n", n}, {"block", block, true}}, us(n, block) + noise));
+    }
+  }
+  return test::on_night(night, std::move(configurations));
+}
+
+int regressions(std::vector<Result> base, std::vector<Result> now) {
+  return compare(test::run_set(std::move(base)), test::run_set(std::move(now)), {})
+      .count(Verdict::regressed);
+}
+
+TEST(OneRunASide, AnUnevenSlowdownOfEverythingIsNoNoise) {
+  const Result base = sweep(0, [](int, int) { return 4.0; });
+  EXPECT_EQ(regressions({base}, {sweep(1, [](int, int block) { return 4.25 + 0.04 * block; })}),
+            80);
+}
+
+TEST(OneRunASide, LongSiblingsDoNotLendTheirNoiseToShortOnes) {
+  const auto before = [](int, int block) { return block < 4 ? 18.0 : block; };
+  const auto after = [](int, int block) { return block < 4 ? 17.4 + 0.4 * block : 1.15 * block; };
+  EXPECT_GE(regressions({sweep(0, before)}, {sweep(1, after)}), 48);
+}
+
+TEST(OneRunASide, ABriefKernelMayHaveAnOddRun) {
+  const auto with_one_at = [](double us) {
+    return regressions({sweep(0, [](int, int) { return 18.0; })},
+                       {sweep(1, [&](int n, int block) { return n + block == 0 ? us : 18.0; })});
+  };
+  EXPECT_EQ(with_one_at(18.6), 0);
+  EXPECT_EQ(with_one_at(19.2), 1);
+}
+
+TEST(SimulatedNoise, RepeatsDoNotAverageAnotherGpuAway) {
+  std::vector<Result> base;
+  std::vector<Result> now;
+  for (int night = 0; night < 5; ++night) {
+    base.push_back(sweep(night, [](int, int) { return 6.0; }));
+    now.push_back(sweep(5 + night, [](int n, int block) { return n + block == 0 ? 6.27 : 6.0; }));
+  }
+  EXPECT_EQ(regressions(base, now), 1);
+  for (Result& result : now) result.device.uuid = "GPU-other";
+  EXPECT_EQ(regressions(base, now), 0);
+}
+
 TEST(SimulatedNoise, ASpikeInTheBaseHidesNothing) {
   std::vector<Result> nights;
   for (const double us : {100.0, 100.1, 160.0, 99.9, 100.05}) {
