@@ -37,7 +37,7 @@ struct Tonight {
 };
 
 // Runs are stored only once it is clear that they can be compared with the store's.
-Tonight measure(Stage& stage, const std::vector<ProgramLine>& lines, const fs::path& store,
+Tonight measure(Staging& stage, const std::vector<ProgramLine>& lines, const fs::path& store,
                 const RunSet& earlier) {
   Tonight tonight;
   std::vector<fs::path> stored;
@@ -62,7 +62,7 @@ Tonight measure(Stage& stage, const std::vector<ProgramLine>& lines, const fs::p
 }
 
 // Repeats are kept out of sight, or one bad night would look like a lasting step.
-RunSet measure_again(Stage& stage, const Night& night, const Tonight& tonight,
+RunSet measure_again(Staging& stage, const Night& night, const Tonight& tonight,
                      const Arguments& arguments) {
   std::map<const ProgramLine*, std::set<std::string>> suspects;
   for (auto& [file, names] : night.suspects()) suspects[tonight.made_by.at(file)].merge(names);
@@ -98,7 +98,7 @@ int run_nightly(const Arguments& arguments) {
     if (arguments.commit) line.insert(line.end(), {"--commit", *arguments.commit});
   }
   const fs::path store = arguments.store;
-  Stage stage(store);
+  Staging stage(store);
   const std::string report =
       arguments.report.empty() ? (store / "report.md").string() : arguments.report;
   check_writable(report);

@@ -86,7 +86,7 @@ ProgramLine only_for(ProgramLine line, const std::set<std::string>& names) {
   return line;
 }
 
-Stage::Stage(const fs::path& store) {
+Staging::Staging(const fs::path& store) {
   std::error_code failure;
   fs::create_directories(store, failure);
   if (failure) throw Error(fmt::format("cannot make {}: {}", store.string(), failure.message()));
@@ -98,7 +98,7 @@ Stage::Stage(const fs::path& store) {
   for (const int signal : stop_signals) std::signal(signal, pass_on);
 }
 
-Stage::~Stage() {
+Staging::~Staging() {
   for (const int signal : stop_signals) std::signal(signal, SIG_DFL);
   std::error_code failure;
   for (fs::recursive_directory_iterator entry(folder_, failure), end; !failure && entry != end;
@@ -108,7 +108,7 @@ Stage::~Stage() {
   if (!failure) fs::remove_all(folder_, failure);
 }
 
-Measured Stage::run(ProgramLine line) {
+Measured Staging::run(ProgramLine line) {
   const std::string program = line.front();
   if (stopped()) return {.trouble = program + " was not started, after a request to stop"};
   const fs::path out = folder_ / std::to_string(++runs_);
@@ -129,7 +129,7 @@ Measured Stage::run(ProgramLine line) {
   return measured;
 }
 
-bool Stage::stopped() const { return stop_requested; }
+bool Staging::stopped() const { return stop_requested; }
 
 fs::path move_into(const fs::path& folder, const fs::path& file) {
   fs::create_directories(folder);

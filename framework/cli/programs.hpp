@@ -25,12 +25,12 @@ struct Measured {
 
 // Runs programs in a hidden folder of the store, out of sight of other readers and writers. While
 // it lives, a request to stop is passed on to the program, and no further one is started.
-class Stage {
+class Staging {
  public:
-  explicit Stage(const std::filesystem::path& store);
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  ~Stage();  // removes the folder unless a result file is left in it
+  explicit Staging(const std::filesystem::path& store);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging();  // removes the folder unless a result file is left in it
 
   Measured run(ProgramLine line);
   bool stopped() const;

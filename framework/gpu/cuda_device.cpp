@@ -112,7 +112,7 @@ class CudaDevice : public Gpu {
     Stage::finish();
   }
 
-  Trace trace(const Work& work, FunctionRef<void()> prepare) override {
+  WorkTrace trace(const Work& work, FunctionRef<void()> prepare) override {
     return trace_work(stage_, work, prepare, info_);
   }
 

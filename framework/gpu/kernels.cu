@@ -57,7 +57,7 @@ __global__ void occbench_spin(int cycles) {
   }
 }
 
-__global__ void occbench_gate(Gate* gate, std::int64_t cycles) {
+__global__ void occbench_gate(GateFlags* gate, std::int64_t cycles) {
   const long long start = clock64();
   while (gate->open == 0) {
     if (clock64() - start < cycles) continue;
@@ -115,7 +115,7 @@ cudaError_t launch(void (*kernel)(Parameters...), Queue queue, int block,
 
 cudaError_t launch_empty(cudaStream_t stream) { return launch(occbench_empty, {stream, 1}, 1); }
 
-cudaError_t launch_gate(cudaStream_t stream, Gate* gate, std::int64_t cycles) {
+cudaError_t launch_gate(cudaStream_t stream, GateFlags* gate, std::int64_t cycles) {
   return launch(occbench_gate, {stream, 1}, 1, gate, cycles);
 }
 

@@ -16,7 +16,7 @@ struct Queue {
 };
 
 // In host memory that the GPU can reach.
-struct Gate {
+struct GateFlags {
   volatile unsigned open = 0;
   volatile unsigned timed_out = 0;
 };
@@ -24,7 +24,7 @@ struct Gate {
 cudaError_t launch_empty(cudaStream_t stream);
 
 // Holds the stream until the gate is open, or for so many cycles.
-cudaError_t launch_gate(cudaStream_t stream, Gate* gate, std::int64_t cycles);
+cudaError_t launch_gate(cudaStream_t stream, GateFlags* gate, std::int64_t cycles);
 
 // Reads zeros. Reading leaves the cache clean; writing would make the next kernel pay for it.
 cudaError_t launch_read(Queue queue, void* zeros, std::size_t bytes);

@@ -19,7 +19,7 @@ cudaEvent_t make_event(unsigned flags) {
   return event;
 }
 
-void open(Gate* gate) { gate->open = 1; }
+void open(GateFlags* gate) { gate->open = 1; }
 
 }  // namespace
 
@@ -39,8 +39,8 @@ Stage::Stage(const DeviceInfo& device)
   check(cudaMalloc(&memory, flush_bytes_), "allocating the buffer that flushes L2");
   flush_.reset(memory);
   check(cudaMemsetAsync(memory, 0, flush_bytes_, stream_.get()), "cudaMemset");
-  check(cudaHostAlloc(&memory, sizeof(Gate), cudaHostAllocMapped), "allocating the gate");
-  gate_.reset(new (memory) Gate{.open = 1});
+  check(cudaHostAlloc(&memory, sizeof(GateFlags), cudaHostAllocMapped), "allocating the gate");
+  gate_.reset(new (memory) GateFlags{.open = 1});
 
   // Loading a kernel waits for the GPU, so none may be loaded behind a closed gate.
   check(launch_gate(stream_.get(), gate_.get(), 0), "a trivial kernel");
@@ -73,7 +73,7 @@ std::optional<double> Stage::time(const Work* work, const SampleMethod& method) 
   gate_->open = 0;
   gate_->timed_out = 0;
   {
-    const Handle<Gate*, open> opener(gate_.get());  // also if the work throws
+    const Handle<GateFlags*, open> opener(gate_.get());  // also if the work throws
     enqueue_sample(work, method);
   }
   finish();

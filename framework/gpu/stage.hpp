@@ -40,7 +40,7 @@ class Stage {
   Event all_done_;
   std::size_t flush_bytes_;
   Handle<void*, cudaFree> flush_;
-  Handle<Gate*, cudaFreeHost> gate_;
+  Handle<GateFlags*, cudaFreeHost> gate_;
 };
 
 }  // namespace occ

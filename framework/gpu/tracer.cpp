@@ -129,8 +129,8 @@ double duration_us(const CUpti_ActivityKernel9& record) {
 
 }  // namespace
 
-Trace trace_work(const Stage& stage, const Work& work, FunctionRef<void()> prepare,
-                 const DeviceInfo& device) {
+WorkTrace trace_work(const Stage& stage, const Work& work, FunctionRef<void()> prepare,
+                     const DeviceInfo& device) {
   // The concurrent kind rewrites the kernels, and slows those with short blocks by a fifth. But it
   // alone tells the nodes of a graph apart.
   prepare();
@@ -150,7 +150,7 @@ Trace trace_work(const Stage& stage, const Work& work, FunctionRef<void()> prepa
   records.kernels.pop_back();
   calls.erase(empty.correlationId);
 
-  Trace trace;
+  WorkTrace trace;
   std::size_t direct = 0;
   for (const CUpti_ActivityKernel9& record : records.kernels) {
     const auto call = record.graphId == 0 ? calls.find(record.correlationId) : calls.end();

@@ -5,7 +5,7 @@
 namespace occ {
 
 // Executes the work, a graph twice, and lists its kernels. This needs no privilege.
-Trace trace_work(const Stage& stage, const Work& work, FunctionRef<void()> prepare,
-                 const DeviceInfo& device);
+WorkTrace trace_work(const Stage& stage, const Work& work, FunctionRef<void()> prepare,
+                     const DeviceInfo& device);
 
 }  // namespace occ

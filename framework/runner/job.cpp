@@ -11,7 +11,7 @@
 namespace occ {
 namespace {
 
-int sweep_and_report(const Job& job, ProgressLine& progress) {
+int sweep_and_report(const GpuJob& job, ProgressLine& progress) {
   const Watcher watcher{[&](const std::string& text) { progress.say_once(text); },
                         [&](int position, const std::string& phase) {
                           if (!progress.wants_activity()) return;
@@ -69,7 +69,7 @@ int sweep_and_report(const Job& job, ProgressLine& progress) {
 
 }  // namespace
 
-int run_job(const Job& job) {
+int run_job(const GpuJob& job) {
   ProgressLine progress(job.run.program + (job.label.empty() ? "" : " on " + job.label),
                         job.selected->size(), job.label.empty());
   try {

@@ -11,7 +11,7 @@
 namespace occ {
 
 // A sweep on one GPU.
-struct Job {
+struct GpuJob {
   const Options* options = nullptr;
   const Plan* plan = nullptr;
   const std::vector<Planned>* selected = nullptr;
@@ -22,6 +22,6 @@ struct Job {
 };
 
 // Measures, writes and prints. Returns the exit status, having said what went wrong.
-int run_job(const Job& job);
+int run_job(const GpuJob& job);
 
 }  // namespace occ

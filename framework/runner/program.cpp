@@ -86,13 +86,13 @@ int supervise(const Options& options, const Plan& plan, const Platform& platform
   std::vector<std::future<int>> jobs;
   jobs.reserve(gpus.size());
   for (const std::string& gpu : gpus) {
-    const Job job{&options,
-                  &plan,
-                  &selected,
-                  run,
-                  worker_command(options, gpu),
-                  gpus.size() > 1 ? gpu : "",
-                  &stop_requested};
+    const GpuJob job{&options,
+                     &plan,
+                     &selected,
+                     run,
+                     worker_command(options, gpu),
+                     gpus.size() > 1 ? gpu : "",
+                     &stop_requested};
     jobs.push_back(
         std::async(options.serial || gpus.size() == 1 ? std::launch::deferred : std::launch::async,
                    run_job, job));

@@ -61,7 +61,7 @@ struct TracedLaunch {
   std::optional<int> ordinal;  // among the work's launch calls; none for a node of a graph
 };
 
-struct Trace {
+struct WorkTrace {
   std::vector<TracedLaunch> launches;
   bool elsewhere = false;  // all of the work went to streams other than the harness's
 };
@@ -141,7 +141,7 @@ class Gpu : public Device {
 
   virtual void execute(const Work& work) = 0;
   // May execute the work twice, and calls prepare() before each time.
-  virtual Trace trace(const Work& work, FunctionRef<void()> prepare) = 0;
+  virtual WorkTrace trace(const Work& work, FunctionRef<void()> prepare) = 0;
   // The raw time of one execution, or of an empty kernel for null. Nothing if the gate timed out.
   virtual std::optional<double> time(const Work* work, const SampleMethod& method) = 0;
   virtual Telemetry telemetry() = 0;

@@ -34,7 +34,7 @@ void execute_and_verify(Visitor& visitor, Trial& trial, Execution& execution) {
 }
 
 // Launches of the same kernel at the same shape become one entry, in order of first appearance.
-void record_trace(const Trace& trace, const DeviceInfo& device, Trial& trial) {
+void record_trace(const WorkTrace& trace, const DeviceInfo& device, Trial& trial) {
   std::vector<Kernel>& kernels = trial.record.kernels;
   std::map<std::tuple<std::string, Extent, Extent, std::int64_t>, std::size_t> index;
   std::vector<std::vector<int>> ordinals;
@@ -80,7 +80,7 @@ void discover_kernels(Visitor& visitor, Trial& trial) {
   }
   visitor.visit(trial, "trace", [&](Execution& execution) {
     try {
-      const Trace trace = visitor.gpu().trace(execution.work(), [&] { execution.prepare(); });
+      const WorkTrace trace = visitor.gpu().trace(execution.work(), [&] { execution.prepare(); });
       if (trace.elsewhere) trial.fence = Fence::elsewhere;
       if (trace.launches.empty()) {
         reason = "the work launches no kernel";

@@ -22,7 +22,7 @@ constexpr double looser = 10;
 
 }  // namespace
 
-int samples_wanted(const Progress& progress, double sample_us, const Settings& settings) {
+int samples_wanted(const Sampling& progress, double sample_us, const Settings& settings) {
   const auto taken = static_cast<int>(progress.samples_us.size());
   const double per_round = std::clamp(round_us / sample_us, 1.0, most_in_round);
   if (progress.rounds < min_rounds) return static_cast<int>(per_round);

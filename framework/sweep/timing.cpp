@@ -32,7 +32,7 @@ double take_sample(Gpu& device, const Work* work, SampleMethod method, bool& gat
 
 struct Lane {
   Trial* trial = nullptr;
-  Progress progress;
+  Sampling progress;
   double sample_us = 0;  // what one sample costs on the host's clock
   std::vector<std::vector<double>> repetitions;
   Timing timing;

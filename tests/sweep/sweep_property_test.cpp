@@ -71,7 +71,7 @@ RC_GTEST_PROP(Stopping, EndsWithinItsBoundsWhateverTheNoise, (unsigned seed)) {
   std::mt19937 random(seed);
   std::lognormal_distribution<double> noise(0, between(1, 500) / 1000.0);
   const Settings settings;
-  Progress progress;
+  Sampling progress;
   while (const int count = samples_wanted(progress, runtime_us, settings)) {
     RC_ASSERT(count > 0);
     for (int i = 0; i < count; ++i) progress.samples_us.push_back(runtime_us * noise(random));

@@ -182,10 +182,10 @@ class ScriptedGpu : public Gpu {
   void restore_attributes() noexcept override {}
 
   void execute(const Work& work) override { run(work); }
-  Trace trace(const Work& work, FunctionRef<void()> prepare) override {
+  WorkTrace trace(const Work& work, FunctionRef<void()> prepare) override {
     prepare();
     tracing = true;
-    Trace trace{run(work).launches};
+    WorkTrace trace{run(work).launches};
     tracing = false;
     return trace;
   }
