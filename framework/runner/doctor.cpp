@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
+#include "base/clock.hpp"
 #include "base/text.hpp"
 #include "results/names.hpp"
 #include "sweep/channel.hpp"
@@ -82,9 +84,17 @@ int run_doctor(FunctionRef<std::unique_ptr<Device>()> open) {
   return std::ranges::count(examine_gpu(*device->gpu()), false) == 0 ? exit_fine : exit_finding;
 }
 
-int consult_doctor(Command worker) {
+int consult_doctor(Command worker, double timeout_us) {
   worker.environment.push_back(fmt::format("{}=0", worker_variable));  // it needs no socket
-  const Exit exit = Process(worker).wait();
+  Process process(worker);
+  for (const Stopwatch watch; timeout_us > 0 && !process.poll();) {
+    if (watch.elapsed_us() > timeout_us) {
+      throw Error(fmt::format("the GPU did not answer within {:g} s", timeout_us / 1e6),
+                  "see whether `nvidia-smi` does, or raise --timeout");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  const Exit exit = process.wait();
   if (exit.signal != 0) throw Error("the examination " + exit.describe());
   return exit.status;
 }

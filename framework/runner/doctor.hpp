@@ -11,6 +11,6 @@ namespace occ {
 int run_doctor(FunctionRef<std::unique_ptr<Device>()> open);
 
 // Starts such a worker, and returns its exit status: 0 if all works, 1 if some does, 2 if nothing.
-int consult_doctor(Command worker);
+int consult_doctor(Command worker, double timeout_us);
 
 }  // namespace occ

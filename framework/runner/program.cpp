@@ -113,7 +113,8 @@ int run_program(int argc, char** argv, const Platform& platform) {
     if (options->doctor) {
       int status = exit_fine;
       for (const std::string& gpu : chosen_gpus(*options, platform)) {
-        status = std::max(status, consult_doctor(worker_command(*options, gpu)));
+        status = std::max(
+            status, consult_doctor(worker_command(*options, gpu), options->settings.timeout_us));
       }
       return status;
     }

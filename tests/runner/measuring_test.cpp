@@ -272,6 +272,9 @@ TEST_F(Measuring, TheDoctorSaysWhatWorksAndHowToFixTheRest) {
   const Output denied = capture({doctor, {"SCRIPTED_COUNTERS=denied"}});
   EXPECT_EQ(denied.exit.status, 1);
   EXPECT_THAT(denied.out, AllOf(HasSubstr("are denied; ask"), HasSubstr("ok   probe")));
+  const Output hung = capture({doctor + Words{"--timeout", "0.1"}, {"SCRIPTED_DRIVER=hung"}});
+  EXPECT_EQ(hung.exit.status, 2);
+  EXPECT_THAT(hung.err, HasSubstr("did not answer within 0.1 s"));
 }
 
 }  // namespace

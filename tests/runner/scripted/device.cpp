@@ -46,6 +46,7 @@ bool tracing = false;
 DeviceInfo scripted_info() {
   const std::string visible = variable("CUDA_VISIBLE_DEVICES");
   const std::string driver = variable("SCRIPTED_DRIVER");
+  if (driver == "hung") ::pause();
   return {.name = "Scripted GPU",
           .uuid = visible.empty() ? "GPU-scripted-0" : visible,
           .architecture = find_architecture("9.0"),
@@ -233,6 +234,7 @@ class ScriptedGpu : public Gpu {
       for (int warp = 0; warp < warps; ++warp) {
         const std::uint64_t end = start + std::llround(warp == 0 ? wave : wave * early);
         records.push_back({start << 16 | i % info_.sm_count, window.waits != 0 ? 50 : end});
+        if (window.spared != 0 && i % 16 != 0) records.back() = {};
       }
     }
     return records;
