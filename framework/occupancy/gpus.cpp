@@ -105,18 +105,27 @@ GpuModel model_of(const Row& row) {
 
 GpuModel find_gpu(std::string_view name) {
   const std::string wanted = simplified(name);
+  const std::optional<Target> target = parse_target(name);
   std::vector<std::string> keys;
   std::vector<std::string> shown;
+  std::vector<std::string> near;  // those of an architecture or a number, if that was given
   for (const Row& row : rows) {
-    for (const std::string& known : names_of(row)) {
+    const std::vector<std::string> names = names_of(row);
+    for (const std::string& known : names) {
       keys.push_back(simplified(known));
       shown.push_back(known);
       if (keys.back() == wanted) return model_of(row);
     }
+    const bool of_target =
+        target && target->major == row.target.major && target->minor == row.target.minor;
+    if (near.size() < 3 && (of_target || (wanted.size() > 2 && keys.back().ends_with(wanted)))) {
+      near.push_back(names[0]);
+    }
   }
-  std::vector<std::string> near;
-  for (const std::string& key : nearest(wanted, keys)) {
-    near.push_back(shown[std::ranges::find(keys, key) - keys.begin()]);
+  if (near.empty() && wanted.size() > 1 && !target) {
+    for (const std::string& key : nearest(wanted, keys)) {
+      near.push_back(shown[std::ranges::find(keys, key) - keys.begin()]);
+    }
   }
   const std::string list = "`occbench calc --list` names every known GPU";
   throw Error(fmt::format("unknown GPU '{}'", name),

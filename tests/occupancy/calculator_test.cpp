@@ -154,7 +154,8 @@ TEST(Gpus, KeepVariantsApart) {
 TEST(Gpus, AnUnknownOneIsRefusedWithNearNames) {
   EXPECT_THAT([] { find_gpu("RTX 4091"); },
               ThrowsMessage<Error>(AllOf(HasSubstr("'RTX 4091'"), HasSubstr("RTX 4090"))));
-  EXPECT_THROW(find_gpu("9.0"), Error);
+  EXPECT_THAT([] { find_gpu("9.0"); }, ThrowsMessage<Error>(HasSubstr("did you mean H100")));
+  EXPECT_THAT([] { find_gpu("4090"); }, ThrowsMessage<Error>(HasSubstr("RTX 4090?")));
 }
 
 }  // namespace
