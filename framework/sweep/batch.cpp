@@ -143,7 +143,8 @@ std::string Measurer::with_counters(FunctionRef<void()> use) {
   const bool demanded = visitor_.settings().achieved == AchievedMode::counters;
   std::string refusal = no_counters_;
   const auto waiting = [&] { visitor_.announce(Listener::harness, "wait for the counters"); };
-  CounterTurn turn(waiting);
+  std::optional<CounterTurn> turn;
+  if (no_counters_.empty()) turn.emplace(waiting);
   // Another program's hold on them is waited for once; after that each batch just tries its luck.
   bool alone = false;
   for (int retries = waited_for_counters_ && !demanded ? 0 : busy_retries; no_counters_.empty();) {
@@ -155,7 +156,7 @@ std::string Measurer::with_counters(FunctionRef<void()> use) {
       if (error.kind() != DeviceError::Kind::busy) no_counters_ = refusal;
     }
     if (no_counters_.empty() && !std::exchange(alone, true)) {
-      turn.take_alone();
+      turn->take_alone();
       continue;
     }
     if (!no_counters_.empty() || retries-- == 0) break;
