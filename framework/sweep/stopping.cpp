@@ -17,7 +17,7 @@ constexpr double finest_us = 0.04;
 
 // A kernel that is noisy by nature would take very long to reach the precision asked for. After
 // this share of the time allowed, a looser interval will do.
-constexpr double patience = 0.052;
+constexpr double patience = 0.04;
 constexpr double looser = 10;
 
 }  // namespace
