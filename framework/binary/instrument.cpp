@@ -74,6 +74,25 @@ constexpr std::string_view read_exit_clock = R"(
 .reg .b64 %~left;
 mov.u64 %~left, %clock64;)";
 
+// Multiples of irrational numbers fall evenly, whatever period the blocks' work has.
+constexpr std::string_view hash_block = R"(
+.reg .b32 %~hash, %~term;
+.reg .pred %~spared;
+mov.u32 %~hash, %ctaid.x;
+mul.lo.u32 %~hash, %~hash, 0x9E3779B1;)";
+
+constexpr std::string_view hash_other_axes = R"(
+mov.u32 %~term, %ctaid.y;
+mad.lo.u32 %~hash, %~term, 0x6A09E667, %~hash;
+mov.u32 %~term, %ctaid.z;
+mad.lo.u32 %~hash, %~term, 0xBB67AE85, %~hash;)";
+
+constexpr std::string_view decide_if_spared = R"(
+ld.param.u32 %~term, [occbench_probe+28];
+setp.lt.u32 %~spared, %~hash, %~term;)";
+
+constexpr std::string_view leave_if_spared = "\n@%~spared exit;";
+
 // A diverged warp leaves once for each group of its threads. The lowest of each reports, and the
 // last report stays.
 constexpr std::string_view choose_writer = R"(
@@ -120,9 +139,10 @@ void append_code(std::string& text, std::initializer_list<std::string_view> piec
 // Where the entry's clock is held in registers, all of the probe's work comes after the last clock
 // is read, and so does not lengthen what is measured.
 void append_exit(std::string& text, std::string_view place, bool clock_is_held) {
-  append_code(text, {"\n{", read_exit_clock, read_position, clock_is_held ? "" : forget_position,
-                     place, find_record, choose_writer, clock_is_held ? pack_entry : "",
-                     time_the_wait, clock_is_held ? store_both : store_exit, "\n}\n"});
+  append_code(text, {"\n{", clock_is_held ? leave_if_spared : "", read_exit_clock, read_position,
+                     clock_is_held ? "" : forget_position, place, find_record, choose_writer,
+                     clock_is_held ? pack_entry : "", time_the_wait,
+                     clock_is_held ? store_both : store_exit, "\n}\n"});
 }
 
 // An entry's name and parameters, with the window after those. A parameter arrives with the launch;
@@ -181,7 +201,9 @@ void append_instrumented(std::string& text, const PtxItem& item, const TwinOptio
     append_ptx(text, directives);
   }
   append_code(text, {"\n{", read_entry_clock});
-  if (!hold_clock) {
+  if (hold_clock) {
+    append_code(text, {hash_block, options.flat ? "" : hash_other_axes, decide_if_spared});
+  } else {
     append_code(text, {"\n{", read_position, place, find_record, choose_writer, pack_entry,
                        store_entry, "\n}"});
   }

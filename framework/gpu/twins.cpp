@@ -80,13 +80,13 @@ std::vector<WarpRecord> Twins::run(const Stage& stage, const DeviceInfo& device,
                                    const KernelCall& call, Cache cache, const ProbeWindow& window) {
   const Function& original = function_of(call);
   const LaunchShape& shape = call.shape;
-  const bool flat = shape.grid == Dims(shape.grid.x) && shape.block == Dims(shape.block.x);
+  const Kernel kernel = original.fit(shape, device).kernel;
+  const bool flat = is_flat(kernel);
   const auto [entry, is_new] = built_.try_emplace({&original, flat});
   Built& twin = entry->second;
   if (is_new) twin = build(original, device.architecture, flat);
   if (!twin.refusal.empty()) throw DeviceError(DeviceError::Kind::unavailable, twin.refusal);
 
-  const Kernel kernel = original.fit(shape, device).kernel;
   KernelCall twin_call{&*twin.function, shape};
   twin_call.shape.carveout = kernel.carveout.value_or(-1);
   twin.function->restore_attributes();

@@ -15,18 +15,66 @@ constexpr std::int64_t unused = std::numeric_limits<std::int64_t>::max();
 // In cycles, fitted against the counters on an H100.
 constexpr std::int64_t before_entry = 25;     // a warp is resident before it can read the clock
 constexpr std::int64_t after_exit = 20;       // and after, even without the probe
-constexpr std::int64_t flat_exit_cost = 140;  // writing the record
-constexpr std::int64_t shaped_exit_cost = 215;
-constexpr std::int64_t block_fill = 120;     // from a block's first warp to its last
-constexpr std::int64_t first_fetch = 60;     // of the twin's longer code, once an SM
-constexpr std::int64_t record_traffic = 40;  // its effect on latency, where nothing hides that
+constexpr std::int64_t flat_exit_cost = 120;  // writing the record
+constexpr std::int64_t shaped_exit_cost = 195;
+constexpr std::int64_t block_fill = 120;  // from a block's first warp to its last
+constexpr std::int64_t first_fetch = 60;  // of the twin's longer code, once an SM
+
+// What even a spared block pays for the twin's first instructions, for which its warps queue. Where
+// an SM is short of blocks there is no queue, but nothing hides their latency.
+constexpr double entry_cost_per_warp = 2.5;
+constexpr double shaped_entry_cost = 80;
+constexpr double entry_latency = 40;
+
+// Over a longer life, two launches differ by more than the records cost.
+constexpr double brief_cycles = 4500;
 
 // A launch that starts blocks at this share of the GPU's rate leaves slots empty by itself.
 constexpr double saturated = 0.9;
 
+double mean_cycles(std::span<const WarpRecord> records) {
+  double sum = 0;
+  for (const WarpRecord& record : records) sum += static_cast<double>(record.cycles());
+  return sum / static_cast<double>(records.size());
+}
+
+double block_cycles(std::span<const WarpRecord> warps) {
+  const auto start = [](const WarpRecord& warp) { return warp.exit - warp.cycles(); };
+  return static_cast<double>(std::ranges::max(warps, {}, &WarpRecord::exit).exit -
+                             start(std::ranges::min(warps, {}, start)));
+}
+
 }  // namespace
 
-WarpLog::WarpLog(const std::vector<WarpRecord>& records, const ProbedLaunch& launch)
+bool is_brief(const std::vector<WarpRecord>& records, const ProbedLaunch& launch) {
+  return std::ssize(records) >= std::int64_t{launch.sm_count} * launch.warps_per_block &&
+         mean_cycles(records) < brief_cycles;
+}
+
+// Each block is set against itself, so that uneven work cancels.
+Slowing slowing_of(const std::vector<WarpRecord>& all, const std::vector<WarpRecord>& few,
+                   const ProbedLaunch& launch) {
+  const auto warps = static_cast<std::size_t>(launch.warps_per_block);
+  Slowing sum;
+  double blocks = 0;
+  for (std::size_t first = 0; first < all.size(); first += warps) {
+    const auto slow = std::span(all).subspan(first, warps);
+    const auto quick = std::span(few).subspan(first, warps);
+    if (std::ranges::count(quick, 0U, &WarpRecord::exit) != 0) continue;
+    sum.warp += mean_cycles(slow) - mean_cycles(quick);
+    sum.block += block_cycles(slow) - block_cycles(quick);
+    ++blocks;
+  }
+  // More than this is work that falls to other blocks in each launch.
+  const double most = mean_cycles(all) / 4;
+  const auto mean = [&](double total) {
+    return std::clamp(total / std::max(blocks, 1.0), -most, most);
+  };
+  return {mean(sum.warp), mean(sum.block)};
+}
+
+WarpLog::WarpLog(const std::vector<WarpRecord>& records, const ProbedLaunch& launch,
+                 std::optional<Slowing> slowing)
     : launch_(launch), exit_cost_(launch.flat ? flat_exit_cost : shaped_exit_cost) {
   if (!read(records)) {
     blocks_.clear();
@@ -34,13 +82,20 @@ WarpLog::WarpLog(const std::vector<WarpRecord>& records, const ProbedLaunch& lau
   }
   std::vector<std::vector<BlockSpan*>> by_sm(active_.size());
   for (BlockSpan& block : blocks_) by_sm[block.sm].push_back(&block);
-  launch_bound_ =
+  const bool launch_bound =
       static_cast<double>(blocks_.size()) >=
       saturated * launch.rate.blocks_per_cycle * static_cast<double>(cycles_ - exit_cost_);
+  if (slowing) {
+    const double queueing =
+        entry_cost_per_warp * launch.warps_per_block + (launch.flat ? 0 : shaped_entry_cost);
+    const double entry =
+        std::min(launch_bound ? entry_latency : queueing, mean_cycles(records) / 8);
+    slowing_ = {slowing->warp + entry, slowing->block + entry};
+  }
   for (std::size_t sm = 0; sm < by_sm.size(); ++sm) {
     if (by_sm[sm].empty()) continue;
     std::ranges::stable_sort(by_sm[sm], {}, &BlockSpan::start);
-    if (!launch_bound_ && !launch.clustered) backdate_starts(by_sm[sm]);
+    if (!launch_bound && !launch.clustered) backdate_starts(by_sm[sm]);
     active_[sm] = active_cycles(by_sm[sm]);
   }
 }
@@ -101,6 +156,7 @@ void WarpLog::backdate_starts(const std::vector<BlockSpan*>& blocks) {
     BlockSpan& block = *blocks[i];
     const std::int64_t late = std::max<std::int64_t>(0, block.start - std::llround(due));
     block.start -= late;
+    backdated_ += static_cast<double>(late);
     for (Stay& stay : std::span(warps_).subspan(block.index * warps, warps)) stay.start -= late;
   }
 }
@@ -124,24 +180,23 @@ double WarpLog::active_cycles(const std::vector<BlockSpan*>& blocks) const {
   const auto count = static_cast<double>(blocks.size());
   const double starting = count * launch_.sm_count / launch_.rate.blocks_per_cycle;
   const double waves = std::max(1.0, count / launch_.blocks_per_sm);
-  const double active = std::max(busy - cost * waves, std::min(busy - cost, starting));
+  const double active =
+      std::max(busy - (cost + slowing_.block) * waves, std::min(busy - cost, starting));
   return active > 20 * first_fetch ? active - first_fetch : active;
 }
 
 void WarpLog::add_to(std::vector<SmTotals>& totals, double weight) const {
   totals.resize(std::max(totals.size(), active_.size()));
   const auto warps = static_cast<std::size_t>(launch_.warps_per_block);
-  const auto net = [&](std::int64_t start, std::int64_t end) {
-    const std::int64_t own = end - start - exit_cost_;
-    const bool waits_for_memory = launch_bound_ && own > 20 * record_traffic;
-    return weight * static_cast<double>(waits_for_memory ? own - record_traffic : own);
+  const auto net = [&](std::int64_t start, std::int64_t end, double slowing) {
+    return weight * (static_cast<double>(end - start - exit_cost_) - slowing);
   };
   for (const BlockSpan& block : blocks_) {
     SmTotals& sm = totals[block.sm];
     sm.blocks += weight;
-    sm.block_cycles += net(block.start, block.end);
+    sm.block_cycles += net(block.start, block.end, slowing_.block);
     for (const Stay& stay : std::span(warps_).subspan(block.index * warps, warps)) {
-      sm.warp_cycles += net(stay.start, stay.end);
+      sm.warp_cycles += net(stay.start, stay.end, slowing_.warp);
     }
   }
   for (std::size_t sm = 0; sm < active_.size(); ++sm)
@@ -162,7 +217,7 @@ std::vector<std::vector<double>> WarpLog::residency(int steps) const {
   return rows;
 }
 
-double lingering_cycles(const std::vector<WarpRecord>& waits) {
+double lingering_cycles(const std::vector<WarpRecord>& waits, double backdated_cycles) {
   // A shorter wait is the probe's own instructions; a longer one is older warps keeping this one
   // from them, which backdating accounts for.
   constexpr std::uint64_t least = 250;
@@ -170,7 +225,16 @@ double lingering_cycles(const std::vector<WarpRecord>& waits) {
   double sum = 0;
   for (const WarpRecord& warp : waits)
     sum += static_cast<double>(std::clamp(warp.exit, least, most) - least);
-  return sum / static_cast<double>(waits.size());
+  const double mean = sum / static_cast<double>(waits.size());
+  // Backdating gives the next block some of the time for which this one lingered.
+  return mean - 0.6 * std::min(mean, backdated_cycles);
+}
+
+void add_lingering(Activity& activity, double cycles, int warps_per_block) {
+  constexpr double share = 0.4;
+  const double room = activity.block_cycles * warps_per_block - activity.warp_cycles;
+  const double unseen = share * cycles * activity.blocks_launched * warps_per_block;
+  activity.warp_cycles += std::clamp(room, 0.0, unseen);
 }
 
 Activity activity_of(const std::vector<WarpLog::SmTotals>& totals, int sm_count) {

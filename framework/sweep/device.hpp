@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "occbench/state.hpp"
 #include "occupancy/warp_records.hpp"
+#include "results/names.hpp"
 #include "results/result.hpp"
 
 namespace occ {
@@ -54,6 +55,11 @@ struct Fit {
   Kernel kernel;
   std::string refusal;  // why it cannot launch
 };
+
+// Whether its grid and block have only x.
+inline bool is_flat(const Kernel& kernel) {
+  return volume(kernel.grid) == kernel.grid[0] && volume(kernel.block) == kernel.block[0];
+}
 
 struct TracedLaunch {
   Kernel kernel;

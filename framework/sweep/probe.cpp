@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t window_warps = std::int64_t{1} << 22;
 constexpr std::int64_t most_windows = 8;
 
+constexpr std::uint32_t fifteen_in_sixteen = 0xF000'0000;
+
 constexpr double most_unseen_points = 4.5;
 constexpr std::int64_t lingering_warps = 1 << 16;  // sampled to find that out
 
@@ -64,15 +66,16 @@ ProbedLaunch probed_launch(const Kernel& kernel, const DeviceInfo& device) {
   return {device.sm_count,
           kernel.warps_per_sm / kernel.blocks_per_sm,
           kernel.blocks_per_sm,
-          volume(kernel.grid) == kernel.grid[0] && volume(kernel.block) == kernel.block[0],
+          is_flat(kernel),
           kernel.cluster.has_value(),
           {device.blocks_per_cycle.value(), device.turnaround_cycles.value()}};
 }
 
 // A warp stays resident until its stores have left a queue, which is after its last instruction.
 // Where that is much of its stay, the figure has been up to 13 points off.
-void refuse_if_lingering(Visitor& visitor, const Kernel& kernel, Execution& execution,
-                         const Activity& activity) {
+void allow_for_lingering(Visitor& visitor, const Kernel& kernel, Execution& execution,
+                         double backdated_cycles, std::vector<Observation>& launches) {
+  const Activity& activity = launches[0].activity;
   const DeviceInfo& device = visitor.gpu().info();
   const int warps = probed_launch(kernel, device).warps_per_block;
   const double points_per_cycle = 100 * activity.blocks_launched * warps / activity.cycles_avg /
@@ -83,14 +86,34 @@ void refuse_if_lingering(Visitor& visitor, const Kernel& kernel, Execution& exec
   execution.prepare();
   const std::vector<WarpRecord> waits = visitor.gpu().probe(
       *execution.work().kernel, visitor.settings().cache, {(blocks - count) / 2, count, 1});
-  if (lingering_cycles(waits) * points_per_cycle < most_unseen_points) return;
-  throw DeviceError(DeviceError::Kind::unavailable,
-                    "its warps wait long after their last instruction, for a crowded memory "
-                    "pipeline, and the probe cannot see that");
+  const double cycles = lingering_cycles(waits, backdated_cycles);
+  if (cycles * points_per_cycle >= most_unseen_points) {
+    throw DeviceError(DeviceError::Kind::unavailable,
+                      "its warps wait long after their last instruction, for a crowded memory "
+                      "pipeline, and the probe cannot see that");
+  }
+  for (Observation& launch : launches) add_lingering(launch.activity, cycles, warps);
 }
 
+WarpLog log_window(Visitor& visitor, Execution& execution, const ProbedLaunch& launch,
+                   ProbeWindow window) {
+  const auto run = [&] {
+    execution.prepare();
+    return visitor.gpu().probe(*execution.work().kernel, visitor.settings().cache, window);
+  };
+  const std::vector<WarpRecord> records = run();
+  if (!is_brief(records, launch)) return {records, launch};
+  window.spared = fifteen_in_sixteen;
+  return {records, launch, slowing_of(records, run(), launch)};
+}
+
+struct Probed {
+  Activity activity;
+  double backdated_cycles = 0;
+};
+
 // One execution's worth of activity. The first also gives the details.
-Activity observe(Visitor& visitor, Trial& trial, Execution& execution, bool first) {
+Probed observe(Visitor& visitor, Trial& trial, Execution& execution, bool first) {
   Gpu& device = visitor.gpu();
   const Kernel& kernel = trial.record.kernels[0];
   const ProbedLaunch launch = probed_launch(kernel, device.info());
@@ -99,27 +122,26 @@ Activity observe(Visitor& visitor, Trial& trial, Execution& execution, bool firs
   const std::int64_t recorded = std::min(windows, most_windows);
   const std::int64_t size = blocks_for(blocks, windows);
   std::vector<WarpLog::SmTotals> totals;
+  double backdated_cycles = 0;
   for (std::int64_t i = 0; i < recorded; ++i) {
     // Each window stands for an equal part of the grid, and lies in its middle.
     const std::int64_t from = blocks / recorded * i;
     const std::int64_t part = i + 1 < recorded ? blocks / recorded : blocks - from;
     const std::int64_t count = std::min(size, part);
-    execution.prepare();
-    const WarpLog log(device.probe(*execution.work().kernel, visitor.settings().cache,
-                                   {from + (part - count) / 2, count}),
-                      launch);
+    const WarpLog log = log_window(visitor, execution, launch, {from + (part - count) / 2, count});
     if (!log.sound()) {
       throw DeviceError(DeviceError::Kind::unavailable,
                         "a warp left no record of its start and end on one SM");
     }
     log.add_to(totals, static_cast<double>(part) / static_cast<double>(count));
+    backdated_cycles += log.backdated_cycles() / static_cast<double>(recorded);
     if (!first || windows > 1) continue;
     const double cycles_per_us = device.info().max_sm_clock_mhz.value();
     const double clock = trial.record.timing->sm_clock_mhz.value_or(cycles_per_us);
     trial.record.probe = block_times(log, kernel, clock);
     if (visitor.settings().timeline) record_pictures(trial.record, log, device.info(), clock);
   }
-  return activity_of(totals, device.info().sm_count);
+  return {activity_of(totals, device.info().sm_count), backdated_cycles};
 }
 
 }  // namespace
@@ -143,13 +165,17 @@ void probe_occupancy(Visitor& visitor, Trial& trial) {
         execution.prepare();
         visitor.gpu().probe(*execution.work().kernel, Cache::warm, {});
       }
+      double backdated_cycles = 0;
       while (int wanted = std::max(0, executions_wanted(trial, observations,
                                                         static_cast<int>(launches.size()), info))) {
         if (launches.empty() && record.runtime_us.value_or(0) < cheap_us) wanted = cheap_launches;
-        while (wanted-- > 0)
-          launches.push_back({observe(visitor, trial, execution, launches.empty())});
+        while (wanted-- > 0) {
+          const Probed probed = observe(visitor, trial, execution, launches.empty());
+          launches.push_back({probed.activity});
+          backdated_cycles = probed.backdated_cycles;
+        }
       }
-      refuse_if_lingering(visitor, record.kernels[0], execution, launches[0].activity);
+      allow_for_lingering(visitor, record.kernels[0], execution, backdated_cycles, launches);
     } catch (const DeviceError& error) {
       if (error.kind() != DeviceError::Kind::unavailable) throw;
       launches.clear();

@@ -94,6 +94,33 @@ RC_GTEST_PROP(WarpLog, WarpsThatWereKeptFromStartingStillCount, ()) {
   RC_ASSERT(std::abs(achieved_occupancy(activity(records), sms, 64) - prompt) < 0.005);
 }
 
+RC_GTEST_PROP(WarpLog, WhatRecordsCostIsFoundFromAFewBlocksHoweverUnevenTheWork, ()) {
+  const std::uint64_t cost = between(0, 200);
+  const int period = between(2, 16);
+  const Length own = [&](int block, int warp) { return 1000 + 200 * (block % period) + 50 * warp; };
+  const int blocks = wave * between(2, 20);
+  const std::vector<WarpRecord> all =
+      simulate(blocks, [&](int block, int warp) { return own(block, warp) + cost; });
+  std::vector<WarpRecord> few = simulate(blocks, own);
+  for (std::size_t i = 0; i < few.size(); ++i) {
+    if (i / warps % 16 != 0) few[i] = {};
+  }
+  RC_ASSERT(is_brief(all, probed));
+  const Slowing slowing = slowing_of(all, few, probed);
+  RC_ASSERT(std::abs(slowing.warp - static_cast<double>(cost)) < 1e-6);
+  RC_ASSERT(std::abs(slowing.block - static_cast<double>(cost)) < 1e-6);
+}
+
+RC_GTEST_PROP(WarpLog, LingeringNeverKeepsAWarpLongerThanItsBlock, ()) {
+  const std::uint64_t shorter = between(100, 2000);
+  const Activity seen =
+      activity(simulate(wave, [&](int, int warp) { return warp == 0 ? 5000 : 5000 - shorter; }));
+  Activity lingering = seen;
+  add_lingering(lingering, between(1, longest_lingering_cycles), warps);
+  RC_ASSERT(lingering.warp_cycles > seen.warp_cycles);
+  RC_ASSERT(lingering.warp_cycles <= seen.block_cycles * warps + 1e-6);
+}
+
 RC_GTEST_PROP(WarpLog, OneMissingOrMisplacedRecordMakesItUnsound, (bool misplaced)) {
   std::vector<WarpRecord> records = simulate(between(1, wave), [](int, int) { return 1000; });
   RC_ASSERT(WarpLog(records, probed).sound());
