@@ -70,7 +70,9 @@ Slowing slowing_of(const std::vector<WarpRecord>& all, const std::vector<WarpRec
   const auto mean = [&](double total) {
     return std::clamp(total / std::max(blocks, 1.0), -most, most);
   };
-  return {mean(sum.warp), mean(sum.block)};
+  // A block's life is that of its slowest warp, which chance moves far more than the mean.
+  const double warp = mean(sum.warp);
+  return {warp, std::clamp(mean(sum.block), warp - 100, warp + 100)};
 }
 
 WarpLog::WarpLog(const std::vector<WarpRecord>& records, const ProbedLaunch& launch,

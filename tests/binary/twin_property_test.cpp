@@ -20,7 +20,7 @@ struct Thread {
   std::map<Word, Word> stores;
 
   Word read(const std::string& operand) const {
-    return std::isdigit(operand[0]) != 0 ? std::stoull(operand) : values.at(operand);
+    return std::isdigit(operand[0]) != 0 ? std::stoull(operand, nullptr, 0) : values.at(operand);
   }
 
   Word evaluate(const std::string& op, const std::vector<std::string>& operands) const {
@@ -46,6 +46,7 @@ struct Thread {
     std::string sought;  // the label of a branch that was taken
     for (const std::string& line : split(ptx, '\n')) {
       if (line == sought + ':') sought.clear();
+      if (line.ends_with(" exit;") && read(line.substr(1, line.find(' ') - 1)) != 0) return;
       std::smatch parts;
       if (!sought.empty() || !std::regex_match(line, parts, instruction)) continue;
       if (parts[1].matched && read(parts[1]) == 0) continue;
@@ -103,6 +104,7 @@ RC_GTEST_PROP(Twin, AWarpWritesItsOwnRecordOnceAndOnlyInTheWindow, (bool flat, b
                         {"occbench_probe+8", first},
                         {"occbench_probe+16", count},
                         {"occbench_probe+24", 0},
+                        {"occbench_probe+28", 0},
                         {"%clock64", clock},
                         {"%clock_hi", clock >> 32},
                         {"%smid", 131},
@@ -121,6 +123,25 @@ RC_GTEST_PROP(Twin, AWarpWritesItsOwnRecordOnceAndOnlyInTheWindow, (bool flat, b
     }
   }
   RC_ASSERT(thread.stores == expected);
+}
+
+TEST(Twin, SparingLeavesTheSameShareOfEachKindOfBlock) {
+  const std::string ptx = make_twin(".entry k() {}", "k", {.flat = true}).ptx;
+  constexpr Word kinds = 4;
+  std::array<int, kinds> recorded{};
+  for (Word block = 0; block < kinds * 160; ++block) {
+    Thread thread{{{"%ctaid.x", block},
+                   {"%ntid.x", 1},
+                   {"occbench_probe+16", block + 1},
+                   {"occbench_probe+28", 0xF000'0000}}};
+    for (const char* name : {"%tid.x", "%clock64", "%smid", "%lanemask_lt", "active",
+                             "occbench_probe", "occbench_probe+8", "occbench_probe+24"}) {
+      thread.values[name] = 0;
+    }
+    thread.run(ptx);
+    if (!thread.stores.empty()) ++recorded.at(block % kinds);
+  }
+  for (const int blocks : recorded) EXPECT_NEAR(blocks, 10, 2);
 }
 
 }  // namespace

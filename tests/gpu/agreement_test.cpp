@@ -68,8 +68,8 @@ TEST_F(Agreement, TheSuiteIsVerifiedAndExplained) {
   EXPECT_LE(median(unexplained), 3);
 }
 
-// How far the probe is from the counters on each configuration that it gives a figure for.
-std::vector<double> probe_errors(const Sweep& counted) {
+TEST_F(Agreement, TheProbeAgreesWithTheCounters) {
+  if (!counted(whole_suite())) GTEST_SKIP() << "no counters";
   const Sweep probed = sweep({suite, "--achieved", "probe"});
   std::vector<double> points;
   double launches = 0;
@@ -77,24 +77,14 @@ std::vector<double> probe_errors(const Sweep& counted) {
     if (c.status != Status::ok || c.achieved_reason.ends_with("state.launch")) continue;
     ++launches;
     if (!c.achieved_occupancy) continue;
-    points.push_back(100 *
-                     std::abs(*c.achieved_occupancy - counted[c.name].achieved_occupancy.value()));
+    const double truth = whole_suite()[c.name].achieved_occupancy.value();
+    points.push_back(100 * std::abs(*c.achieved_occupancy - truth));
   }
   fmt::print("{} of {} probed; points from the counters: median {:.2f}, 90th percentile {:.2f}\n",
              points.size(), launches, median(points), quantile(points, 0.9));
   EXPECT_GE(points.size(), 0.9 * launches);
-  return points;
-}
-
-TEST_F(Agreement, TheProbeAgreesWithTheCounters) {
-  if (!counted(whole_suite())) GTEST_SKIP() << "no counters";
-  EXPECT_LE(median(probe_errors(whole_suite())), 0.5);
-}
-
-// An aim that the probe falls short of; docs/measuring.md says by how much, and on which kernels.
-TEST_F(Agreement, DISABLED_TheProbeIsWithinTwoPointsNineTimesInTen) {
-  if (!counted(whole_suite())) GTEST_SKIP() << "no counters";
-  EXPECT_LE(quantile(probe_errors(whole_suite()), 0.9), 2);
+  EXPECT_LE(median(points), 0.5);
+  EXPECT_LE(quantile(points, 0.9), 2);
 }
 
 // The method was developed on other seeds.
