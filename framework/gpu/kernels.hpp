@@ -22,6 +22,7 @@ struct GateFlags {
 };
 
 cudaError_t launch_empty(cudaStream_t stream);
+cudaError_t launch_floor(cudaStream_t stream);  // lasts floor_cycles
 
 // Holds the stream until the gate is open, or for so many cycles.
 cudaError_t launch_gate(cudaStream_t stream, GateFlags* gate, std::int64_t cycles);

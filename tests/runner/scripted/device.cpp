@@ -54,7 +54,8 @@ DeviceInfo scripted_info() {
           .l2_bytes = 1 << 20,
           .memory_bytes = 1 << 26,
           .driver_version = driver.empty() ? "1.0" : driver,
-          .max_sm_clock_mhz = static_cast<int>(cycles_per_us)};
+          .max_sm_clock_mhz =
+              static_cast<int>(cycles_per_us) * (variable("SCRIPTED_CLOCKS") == "low" ? 3 : 1)};
 }
 
 Fit fit_of(const char* name, const LaunchShape& shape) {
@@ -196,7 +197,8 @@ class ScriptedGpu : public Gpu {
     const bool held_up = gates_ > 0 && ++samples_ % gates_ == 0;
     if (method.gate_us > 0 && (execution.synchronized || held_up)) return std::nullopt;
     if (clocks_ == "drifting") slowness_ += 1e-5;
-    return floor_us + execution.us() * slowness_ + noise_(random_);
+    const double us = work != nullptr ? execution.us() * slowness_ : floor_cycles / cycles_per_us;
+    return floor_us + us + noise_(random_);
   }
 
   Telemetry telemetry() override {
