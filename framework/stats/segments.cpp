@@ -21,10 +21,11 @@ constexpr double spike_penalty = 25;
 constexpr std::size_t shortest_slope = 8;
 constexpr double expected_strength = 3;  // of the expected noise, in values
 
-// What a step must gain, at a place where this share of related series step.
+// What a step must gain, at a place where this share of related series step. The odds count
+// twice, since related series share noise and are less evidence than their number.
 double step_penalty(double count, double share) {
   const double alone = 10 + 2 * std::log(count);
-  return share > 0 ? std::min(alone, 4 - 4 * std::log(share)) : alone;
+  return share > 0 ? std::clamp(5 + 4 * std::log((1 - share) / share), 1.0, alone) : alone;
 }
 
 // Replaces each value that stands far from the median of its neighbourhood (Hampel's filter). The

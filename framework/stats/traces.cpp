@@ -111,8 +111,8 @@ std::vector<Segmentation> find_segments(const std::vector<Trace>& traces) {
       shares[i] =
           std::max(all.share_at(trace.runs[i], stepped), family.share_at(trace.runs[i], stepped));
     }
-    // One of the two has stepped.
-    for (const std::size_t i : steps_of(trace, apart[t])) shares[i] = std::max(shares[i], 0.5);
+    // One of the two has stepped, and the other must not be taken along.
+    for (const std::size_t i : steps_of(trace, apart[t])) shares[i] = std::max(shares[i], 0.4);
     if (std::ranges::max(shares) > 0) {
       readings[t] = read_segments(trace.values, trace.expected, std::move(shares));
     }
