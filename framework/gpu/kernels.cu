@@ -3,8 +3,6 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
-#include "sweep/floor.hpp"
-
 namespace occ {
 namespace {
 
@@ -50,19 +48,11 @@ __device__ uint64_t random_word(Fill fill, uint64_t random) {
   return word;
 }
 
-__global__ void occbench_empty() {}
-
-__device__ void wait_cycles(int cycles) {
+__global__ void occbench_spin(int cycles) {
+  if (cycles == 0) return;
   const long long start = clock64();
   while (clock64() - start < cycles) {
   }
-}
-
-// Fetching an argument would make it longer.
-__global__ void occbench_floor() { wait_cycles(floor_cycles); }
-
-__global__ void occbench_spin(int cycles) {
-  if (cycles != 0) wait_cycles(cycles);
 }
 
 __global__ void occbench_gate(GateFlags* gate, std::int64_t cycles) {
@@ -121,9 +111,7 @@ cudaError_t launch(void (*kernel)(Parameters...), Queue queue, int block,
 
 }  // namespace
 
-cudaError_t launch_empty(cudaStream_t stream) { return launch(occbench_empty, {stream, 1}, 1); }
-
-cudaError_t launch_floor(cudaStream_t stream) { return launch(occbench_floor, {stream, 1}, 1); }
+cudaError_t launch_empty(cudaStream_t stream) { return launch(occbench_spin, {stream, 1}, 1, 0); }
 
 cudaError_t launch_gate(cudaStream_t stream, GateFlags* gate, std::int64_t cycles) {
   return launch(occbench_gate, {stream, 1}, 1, gate, cycles);

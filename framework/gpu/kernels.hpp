@@ -21,8 +21,9 @@ struct GateFlags {
   volatile unsigned timed_out = 0;
 };
 
+// Only reads its argument, as every real kernel must. The time of one that does not even do that
+// shifts against theirs by up to 0.15 us from process to process.
 cudaError_t launch_empty(cudaStream_t stream);
-cudaError_t launch_floor(cudaStream_t stream);  // lasts floor_cycles
 
 // Holds the stream until the gate is open, or for so many cycles.
 cudaError_t launch_gate(cudaStream_t stream, GateFlags* gate, std::int64_t cycles);

@@ -45,7 +45,6 @@ Stage::Stage(const DeviceInfo& device)
   // Loading a kernel waits for the GPU, so none may be loaded behind a closed gate.
   check(launch_gate(stream_.get(), gate_.get(), 0), "a trivial kernel");
   check(launch_empty(stream_.get()), "a trivial kernel");
-  check(launch_floor(stream_.get()), "a trivial kernel");
   finish("a trivial kernel");
 }
 
@@ -97,7 +96,7 @@ void Stage::enqueue_sample(const Work* work, const SampleMethod& method) {
   if (work != nullptr) {
     enqueue(*work);
   } else {
-    check(launch_floor(method.fence == Fence::elsewhere ? side_stream_.get() : stream),
+    check(launch_empty(method.fence == Fence::elsewhere ? side_stream_.get() : stream),
           "the floor");
   }
   if (every_stream) {

@@ -179,7 +179,7 @@ void Measurer::measure_launch_rate() {
   constexpr int spin = 4000;
   constexpr int waves = 20;
   constexpr std::int64_t many = 50'000;
-  const double cycles_per_us = measure_cycles_per_us(device);
+  const double cycles_per_us = waves * spin / (time(1, 32, (waves + 1) * spin) - time(1, 32, spin));
   info.blocks_per_cycle = many / ((time(2 * many, 32, 0) - time(many, 32, 0)) * cycles_per_us);
   const int threads = 256;
   const std::int64_t wave =

@@ -13,7 +13,6 @@
 #include "occupancy/warp_records.hpp"
 #include "results/names.hpp"
 #include "results/result.hpp"
-#include "sweep/floor.hpp"
 
 namespace occ {
 
@@ -149,8 +148,7 @@ class Gpu : public Device {
   virtual void execute(const Work& work) = 0;
   // May execute the work twice, and calls prepare() before each time.
   virtual WorkTrace trace(const Work& work, FunctionRef<void()> prepare) = 0;
-  // The raw time of one execution, or for null of the floor's kernel. Nothing if the gate times
-  // out.
+  // The raw time of one execution, or of an empty kernel for null. Nothing if the gate timed out.
   virtual std::optional<double> time(const Work* work, const SampleMethod& method) = 0;
   virtual Telemetry telemetry() = 0;
 

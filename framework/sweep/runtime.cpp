@@ -9,7 +9,7 @@ namespace occ {
 namespace {
 
 // Different kernels that do nothing differ by about this much, so nothing shorter is a runtime.
-constexpr double resolution_us = 0.15;
+constexpr double resolution_us = 0.1;
 
 double to_nanoseconds(double us) { return std::round(us * 1000) / 1000; }
 

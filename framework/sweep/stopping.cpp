@@ -13,7 +13,7 @@ constexpr double round_us = 5000;  // a configuration's turn
 constexpr double most_in_round = 24;
 
 // About one tick of the event timer; a finer interval would not hold from run to run.
-constexpr double finest_us = 0.04;
+constexpr double finest_us = 0.05;
 
 // A kernel that is noisy by nature would take very long to reach the precision asked for. After
 // this share of the time allowed, a looser interval will do.

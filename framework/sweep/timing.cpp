@@ -14,7 +14,6 @@ namespace {
 constexpr int gate_tries = 3;
 constexpr double least_gate_us = 10'000;
 constexpr double telemetry_every_us = 250'000;
-constexpr std::size_t most_clocks = 5;
 
 // Restoring inputs costs nothing beside an execution this long, so it is done without a test.
 constexpr double long_execution_us = 2500;
@@ -67,10 +66,8 @@ class Rounds {
       lane.timing.restored = trial.restore;
       lane.timing.host_gaps = !trial.gated;
       if (!trial.gated) lane.timing.kernels_us = trial.kernels_us;
-      std::vector<double> floor = floors_.at({trial.fence, trial.gated});
-      const double own_us = floor_cycles / median(clocks_);
-      for (double& sample : floor) sample -= own_us;
-      record_runtime(trial.record, lane.timing, lane.repetitions, floor);
+      record_runtime(trial.record, lane.timing, lane.repetitions,
+                     floors_.at({trial.fence, trial.gated}));
     }
     return temperature_c_;
   }
@@ -99,9 +96,7 @@ class Rounds {
         floor.push_back(take_sample(*device_, nullptr, same, gated, nothing));
       }
     }
-    if (floors_wanted.empty()) return false;
-    if (clocks_.size() < most_clocks) clocks_.push_back(measure_cycles_per_us(*device_));
-    return true;
+    return !floors_wanted.empty();
   }
 
   // One trial's part in a round.
@@ -184,7 +179,6 @@ class Rounds {
   const Settings* settings_;
   std::vector<Lane> lanes_;
   std::map<std::pair<Fence, bool>, std::vector<double>> floors_;  // by fence, and whether gated
-  std::vector<double> clocks_;  // cycles per microsecond, after each of the first rounds
   Stopwatch since_monitored_;
   std::optional<int> temperature_c_;
 };
@@ -207,16 +201,6 @@ double least_time_us(Gpu& device, const Work& work) {
                                         gated, nothing));
   }
   return least;
-}
-
-double measure_cycles_per_us(Gpu& device) {
-  constexpr int brief = 4000;
-  constexpr int more = 80'000;
-  const double brief_us = least_time_us(device, device.spin_work(1, 32, brief));
-  const double more_us = least_time_us(device, device.spin_work(1, 32, brief + more)) - brief_us;
-  // Another process on the GPU can make either time anything.
-  const double rated = device.info().max_sm_clock_mhz.value();
-  return more / std::clamp(more_us, more / rated / 2, more / rated * 10);
 }
 
 }  // namespace occ

@@ -13,7 +13,4 @@ std::optional<int> time_trials(Visitor& visitor, std::vector<Trial>& trials, int
 // The least of a few times of the harness's own work, floor included.
 double least_time_us(Gpu& device, const Work& work);
 
-// The SMs' clock at this moment, from the times of kernels that count its cycles.
-double measure_cycles_per_us(Gpu& device);
-
 }  // namespace occ

@@ -59,10 +59,6 @@ TEST_F(Measuring, DriftFavoursNoConfiguration) {
   EXPECT_LT(std::abs(last - first), 0.1 * (first - 2000));
 }
 
-TEST_F(Measuring, TheFloorIsRightOnAGpuThatRunsBelowItsRatedClock) {
-  EXPECT_NEAR(run(program(plain), {"SCRIPTED_CLOCKS=low"})[plain].runtime_us.value(), 10, 0.03);
-}
-
 TEST_F(Measuring, SamplesBehindAGateThatTimedOutAreTakenAgain) {
   const Configuration c = run(program(plain), {"SCRIPTED_GATES=5"})[plain];
   EXPECT_NEAR(c.runtime_us.value(), 10, 0.03);

@@ -54,8 +54,7 @@ DeviceInfo scripted_info() {
           .l2_bytes = 1 << 20,
           .memory_bytes = 1 << 26,
           .driver_version = driver.empty() ? "1.0" : driver,
-          .max_sm_clock_mhz =
-              static_cast<int>(cycles_per_us) * (variable("SCRIPTED_CLOCKS") == "low" ? 3 : 1)};
+          .max_sm_clock_mhz = static_cast<int>(cycles_per_us)};
 }
 
 Fit fit_of(const char* name, const LaunchShape& shape) {
@@ -197,8 +196,7 @@ class ScriptedGpu : public Gpu {
     const bool held_up = gates_ > 0 && ++samples_ % gates_ == 0;
     if (method.gate_us > 0 && (execution.synchronized || held_up)) return std::nullopt;
     if (clocks_ == "drifting") slowness_ += 1e-5;
-    const double us = work != nullptr ? execution.us() * slowness_ : floor_cycles / cycles_per_us;
-    return floor_us + us + noise_(random_);
+    return floor_us + execution.us() * slowness_ + noise_(random_);
   }
 
   Telemetry telemetry() override {
