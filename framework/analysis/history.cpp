@@ -147,6 +147,9 @@ History find_history(RunSet set, const HistoryOptions& options) {
   require_one_cache_mode({&set});
   std::vector<Track> tracks = split_into_tracks(set, options.grouping);
   find_all_steps(set, tracks, options.effects);
+  std::erase_if(tracks, [&](const Track& track) {
+    return !options.filter.matches(set.series[track.series].name);
+  });
   std::vector<Event> events = group_steps(set, tracks);
   return {std::move(set), std::move(tracks), std::move(events)};
 }

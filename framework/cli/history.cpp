@@ -24,14 +24,17 @@ struct Arguments {
 };
 
 int run_history(const Arguments& arguments) {
-  const HistoryOptions options{parse_minimum_effects(arguments.effects), arguments.grouping};
+  const HistoryOptions options{parse_minimum_effects(arguments.effects), arguments.grouping,
+                               NameFilter(arguments.filter)};
   RunSet set = load_some_runs(arguments.folder);
   for (const std::string& damage : set.damaged) {
     fmt::print(stderr, "occbench: left out: {}\n", terminal_text(damage));
   }
   require_known_benchmarks(options.effects, {&set});
-  keep_matching(arguments.filter, {&set});
   History history = find_history(std::move(set), options);
+  if (history.tracks.empty() && !history.set.series.empty()) {
+    throw no_match(arguments.filter, history.set.series[0].name);
+  }
   if (arguments.accept) {
     const std::vector<MarkChange> changes = accept(history, *arguments.accept);
     write_marks(history.set, changes);

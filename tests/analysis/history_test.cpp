@@ -45,6 +45,17 @@ TEST_F(Nights, StepsAtOneCommitAreOneEvent) {
   EXPECT_EQ(history().open_steps(), 1);
 }
 
+TEST_F(Nights, AFilterNarrowsTheTracksAndKeepsTheEvidence) {
+  add(12, 100);
+  add(5, 103);
+  options.filter = NameFilter("^b");
+  const History found = history();
+  EXPECT_THAT(found.set.series, SizeIs(2));
+  ASSERT_THAT(found.tracks, SizeIs(1));
+  EXPECT_EQ(found.set.series[found.tracks[0].series].name, "b");
+  EXPECT_THAT(found.events.at(0).members, SizeIs(1));
+}
+
 TEST_F(Nights, SpikesAreNoSteps) {
   add(8, 100);
   add(1, 150);
