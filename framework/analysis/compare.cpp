@@ -10,6 +10,7 @@
 
 #include "analysis/causes.hpp"
 #include "analysis/verdict.hpp"
+#include "analysis/work.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "stats/estimate.hpp"
@@ -97,7 +98,7 @@ Comparison compare(const RunSet& base, const RunSet& now, const CompareOptions& 
   if (judging.different_models) {
     comparison.notes.emplace_back(
         "The sides ran on different GPU models, so a difference is inconclusive, and only a new "
-        "failure is a regression.");
+        "failure is a regression. The mean is for equal declared work.");
   }
 
   const std::vector<SeriesPair> pairs = match(base, now, comparison.different_models);
@@ -106,7 +107,12 @@ Comparison compare(const RunSet& base, const RunSet& now, const CompareOptions& 
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     Compared& entry = comparison.entries.emplace_back(judge(pairs[i], runtimes[i], judging));
     if (!entry.base || !entry.now) continue;
-    const std::pair runs(pairs[i].base->points.back().run, pairs[i].now->points.back().run);
+    const Point& was = pairs[i].base->points.back();
+    const Point& is = pairs[i].now->points.back();
+    if (comparison.different_models) {
+      entry.work_ratio = work_ratio(was.circumstances->work, is.circumstances->work).value_or(1);
+    }
+    const std::pair runs(was.run, is.run);
     const auto [changes, fresh] = between_runs.try_emplace(runs);
     if (fresh) {
       changes->second = environment_changes(base.runs[runs.first], now.runs[runs.second]);
@@ -133,7 +139,8 @@ std::optional<double> geometric_mean(const std::vector<Compared>& entries) {
   std::vector<double> logarithms;
   for (const Compared& entry : entries) {
     if (entry.runtime && !entry.base->upper_bound && !entry.now->upper_bound) {
-      logarithms.push_back(std::log(entry.runtime->new_us / entry.runtime->base_us));
+      logarithms.push_back(
+          std::log(entry.runtime->new_us / entry.runtime->base_us / entry.work_ratio));
     }
   }
   if (logarithms.empty()) return std::nullopt;

@@ -48,6 +48,7 @@ struct Compared {
   std::optional<Figures> base;  // none when added
   std::optional<Figures> now;   // none when missing
   std::optional<RuntimeChange> runtime;
+  double work_ratio = 1;  // new over base, where a benchmark sizes itself to two GPU models
   bool achieved_dropped = false;
   bool noteworthy = false;            // worth listing even if the verdict is "same"
   std::vector<std::string> findings;  // what moved besides the runtime

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "analysis/causes.hpp"
+#include "analysis/wording.hpp"
 
 namespace occ {
 namespace {
@@ -49,7 +50,7 @@ RunSet with_repeats(const Gate& gate, const Comparison& first, const RunSet& rep
 std::string first_impression(const Compared& entry) {
   if (!entry.findings.empty()) return entry.findings.front();
   if (!entry.runtime) return "no runtime";
-  return fmt::format("{:+.1f}%", 100 * entry.runtime->share);
+  return signed_percent(entry.runtime->share);
 }
 
 Compared after_repeats(const Compared& first, Compared second) {

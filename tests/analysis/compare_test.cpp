@@ -198,6 +198,9 @@ TEST_F(Verdicts, DifferentModelsStandSideBySide) {
   now.device.name = "NVIDIA A100";
   EXPECT_TRUE(all().different_models);
   EXPECT_NEAR(*all().geometric_mean, 2, 1e-9);
+  base.configurations.back().items = 100;
+  now.configurations.back().items = 400;
+  EXPECT_NEAR(*all().geometric_mean, 1, 1e-9);
   EXPECT_EQ(exit_status(all()), exit_fine);
   is() = test::unmeasured("scale", was().params, Status::failed, "");
   EXPECT_EQ(exit_status(all()), exit_finding);
