@@ -52,8 +52,17 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   return read_all(file.get(), path.string(), limit);
 }
 
+bool is_standard_output(const fs::path& path) {
+  struct stat out{};
+  struct stat own{};
+  return ::fstat(STDOUT_FILENO, &out) == 0 && ::stat(path.c_str(), &own) == 0 &&
+         out.st_dev == own.st_dev && out.st_ino == own.st_ino && path != "/dev/null";
+}
+
 AtomicFile::AtomicFile(const fs::path& path) : name_(path.string()) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) {
+  if (is_standard_output(path)) {
+    file_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (fs::exists(path) && !fs::is_regular_file(path)) {
     file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
     target_ = fs::weakly_canonical(path);

@@ -34,8 +34,10 @@ void write_all(int fd, std::string_view bytes, const std::string& name);
 std::string read_all(int fd, const std::string& name, std::size_t limit);
 std::string read_file(const std::filesystem::path& path, std::size_t limit = std::size_t{1} << 30);
 
+bool is_standard_output(const std::filesystem::path& path);
+
 // Replaces `path` in one step, so that a reader or a crash sees the old contents or the new.
-// A link is followed, and a device or pipe such as /dev/stdout is written to, never replaced.
+// A link is followed, and standard output, a device or a pipe is written to, never replaced.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -49,7 +51,7 @@ class AtomicFile {
  private:
   std::string name_;
   std::filesystem::path target_;
-  std::filesystem::path temporary_;  // empty when writing to a device or pipe
+  std::filesystem::path temporary_;  // empty unless a file is replaced
   Descriptor file_;
 };
 

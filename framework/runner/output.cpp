@@ -1,7 +1,6 @@
 #include "runner/output.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -147,12 +146,7 @@ void Destination::resume_from_file(const Result& head, const Plan& plan,
   journal_->begin(earlier.run, earlier.device, positions, std::move(kept));
 }
 
-bool Destination::is_standard_output() const {
-  struct stat out{};
-  struct stat own{};
-  return path_ && ::fstat(STDOUT_FILENO, &out) == 0 && ::stat(path_->c_str(), &own) == 0 &&
-         out.st_dev == own.st_dev && out.st_ino == own.st_ino && *path_ != "/dev/null";
-}
+bool Destination::is_standard_output() const { return path_ && occ::is_standard_output(*path_); }
 
 fs::path Destination::beside(const char* ending) const {
   fs::path path = *path_;

@@ -122,6 +122,13 @@ TEST_F(Measuring, SetUpIsDoneOncePerProblemAndBuffersDoNotLeak) {
   EXPECT_EQ(logged("made").size(), 2U);
 }
 
+TEST_F(Measuring, AResultOnStandardOutputLeavesTheRestOfALog) {
+  const Words shell = {"sh", "-c", R"((echo before; "$@" --out -; echo after) >"$0")", log};
+  EXPECT_EQ(capture({shell + program(plain)}).exit.status, 0);
+  EXPECT_THAT(read_file(log),
+              AllOf(testing::StartsWith("before\n{"), testing::EndsWith("}\nafter\n")));
+}
+
 TEST_F(Measuring, OpaqueWorkIsTheTimeWeightedWholeOfItsKernels) {
   const Sweep result = run(program("opaque/"));
   const Configuration& c = result["opaque/kind:asynchronous"];
