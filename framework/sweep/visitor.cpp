@@ -100,32 +100,41 @@ void Execution::warm_up(Cache cache) {
 
 bool Visitor::visit(Trial& trial, const char* phase, FunctionRef<void(Execution&)> action) {
   if (!trial.alive() || (!trial.unobservable.empty() && observes(phase))) return false;
+  // The memory that is missing may be what other problems left with the harness.
+  const auto retry_alone = [&] {
+    if (storage_.size() < 2) return false;
+    drop_storage_except(trial);
+    attempt(trial, phase, action);
+    return true;
+  };
+  const auto fail = [&](Status status, const std::string& reason) {
+    give_up(trial, phase, status, reason);
+  };
   try {
     try {
       attempt(trial, phase, action);
     } catch (const DeviceError& error) {
-      // The memory that is missing may be what other configurations left with the harness.
-      if (error.kind() != DeviceError::Kind::out_of_memory || storage_.size() < 2) throw;
-      drop_storage_except(trial);
-      attempt(trial, phase, action);
+      if (error.kind() != DeviceError::Kind::out_of_memory || !retry_alone()) throw;
+    } catch (const std::bad_alloc&) {  // as Thrust reports the GPU's
+      if (!retry_alone()) throw;
     }
   } catch (const Skip& skip) {
-    fail(trial, Status::skipped, skip.reason);
+    fail(Status::skipped, skip.reason);
   } catch (const DeviceError& error) {
     if (error.kind() == DeviceError::Kind::no_code) throw;
-    fail(trial, Status::failed, error.what());
+    fail(Status::failed, error.what());
   } catch (const Error& error) {
-    fail(trial, Status::failed, error.what());
-  } catch (const std::bad_alloc&) {
-    fail(trial, Status::failed, "the host is out of memory");
+    fail(Status::failed, error.what());
+  } catch (const std::bad_alloc& error) {
+    fail(Status::failed, std::string("out of memory: ") + error.what());
   } catch (const std::exception& error) {
     // In a prediction that is most likely the program's own check of a CUDA call.
     const bool predicting = device_->gpu() == nullptr;
     fail(
-        trial, predicting ? Status::skipped : Status::failed,
+        predicting ? Status::skipped : Status::failed,
         std::string(predicting ? "it needs a GPU: " : "") + "the benchmark threw: " + error.what());
   } catch (...) {
-    fail(trial, Status::failed, "the benchmark threw something that is not a std::exception");
+    fail(Status::failed, "the benchmark threw something that is not a std::exception");
   }
   return trial.alive();
 }
@@ -157,8 +166,9 @@ void Visitor::attempt(Trial& trial, const char* phase, FunctionRef<void(Executio
   trial.visit_us = whole.elapsed_us() - action_us;
 }
 
-void Visitor::fail(Trial& trial, Status status, const std::string& reason) {
-  const bool repeated = status == Status::failed && !trial.restore && trial.execution_us > 0;
+void Visitor::give_up(Trial& trial, const char* phase, Status status, const std::string& reason) {
+  const bool repeated =
+      status == Status::failed && !trial.restore && trial.execution_us > 0 && !observes(phase);
   const std::string hint =
       "; if it cannot run on its own output, restore its inputs with state.reset";
   if (!device_->usable()) throw Spoilt{trial.id, repeated ? reason + hint : reason};

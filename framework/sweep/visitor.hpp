@@ -84,7 +84,7 @@ class Visitor {
   using Subject = std::tuple<decltype(Trial::problem), const void*, std::string_view>;
 
   void attempt(Trial& trial, const char* phase, FunctionRef<void(Execution&)> action);
-  void fail(Trial& trial, Status status, const std::string& reason);
+  void give_up(Trial& trial, const char* phase, Status status, const std::string& reason);
 
   Device* device_;
   const Settings* settings_;

@@ -77,7 +77,7 @@ WorkerProcess::Answer WorkerProcess::await() {
       watcher_->note(heard->text);
     } else if (heard->kind == message::spoilt) {
       auto [blamed, reason] = split_id(heard->text);
-      return Loss{blamed, Status::failed, std::move(reason), phase == "probe"};
+      return Loss{blamed, Status::failed, std::move(reason), observes(phase)};
     } else if (heard->kind == message::fatal) {
       throw Error(heard->text);
     } else {

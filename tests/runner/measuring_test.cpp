@@ -97,6 +97,9 @@ TEST_F(Measuring, WorkThatCannotBeObservedKeepsItsRuntime) {
   const Configuration c = run(program("hangs_when") + Words{"--timeout", "1"})["hangs_when_traced"];
   EXPECT_NEAR(c.runtime_us.value(), 10, 0.1);
   EXPECT_THAT(c.achieved_reason, AllOf(HasSubstr("when observed"), HasSubstr("phase: trace")));
+  const Configuration trap = run(program("hangs_when"), {"SCRIPTED_TRAP=1"})["hangs_when_traced"];
+  EXPECT_NEAR(trap.runtime_us.value(), 10, 0.1);
+  EXPECT_EQ(trap.achieved_reason, "it runs alone, but when observed a trap");
 }
 
 TEST_F(Measuring, SiblingsTakeTurnsAtCountersThatAreNodeWide) {
@@ -127,6 +130,12 @@ TEST_F(Measuring, AResultOnStandardOutputLeavesTheRestOfALog) {
   EXPECT_EQ(capture({shell + program(plain)}).exit.status, 0);
   EXPECT_THAT(read_file(log),
               AllOf(testing::StartsWith("before\n{"), testing::EndsWith("}\nafter\n")));
+}
+
+TEST_F(Measuring, ProblemsThatFitOnlyAloneAreMeasured) {
+  const Sweep result = run(program("needs_room/"));
+  EXPECT_EQ(result.exit.status, 0) << result.out;
+  EXPECT_NEAR(result["needs_room/problem:2"].runtime_us.value(), 10, 0.1);
 }
 
 TEST_F(Measuring, OpaqueWorkIsTheTimeWeightedWholeOfItsKernels) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -121,7 +122,8 @@ OCCBENCH(appends).tune("choice", {1, 2});
 
 void hangs_when_traced(occ::State& state) {
   state.run([] {
-    if (is_traced()) ::pause();
+    if (is_traced() && variable("SCRIPTED_TRAP").empty()) ::pause();
+    if (is_traced()) spoil_context("a trap");
     launch("producer", 4, 32, 10);
   });
 }
@@ -140,6 +142,19 @@ void shares(occ::State& state) {
   run_script(state, [&] { return *zero = *made = 10; });
 }
 OCCBENCH(shares).axis("problem", {1, 2}).tune("choice", {1, 2, 3});
+
+// As Thrust fails: for lack of the memory that another problem's object holds.
+void needs_room(occ::State& state) {
+  static std::weak_ptr<int> held;
+  state.once("memory", [] {
+    if (!held.expired()) throw std::bad_alloc();
+    auto memory = std::make_shared<int>();
+    held = memory;
+    return memory;
+  });
+  run_script(state, [] { return 10.0; });
+}
+OCCBENCH(needs_room).axis("problem", {1, 2});
 
 void opaque(occ::State& state) {
   state.run([&] {
