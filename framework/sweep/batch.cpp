@@ -22,11 +22,13 @@ constexpr auto busy_wait = std::chrono::milliseconds(150);
 // A guess at what is still to be spent on an inspected trial.
 double expected_us(const Trial& trial, const Settings& settings) {
   if (!trial.alive() || settings.once) return 0;
-  const double sampling_us = std::min(100 * (trial.execution_us + 50), settings.max_time_us / 5);
-  const double timing_us = std::max(sampling_us, 3 * trial.execution_us) + 4 * trial.visit_us;
+  const double once_us = trial.execution_us + trial.reset_us;
+  const double sampling_us = std::min(100 * (once_us + 50), settings.max_time_us / 5);
+  // Each of at least three rounds may warm up, and the first tests whether to restore inputs.
+  const double least_us = 3 * trial.execution_us + 10 * trial.reset_us;
+  const double timing_us = std::max(sampling_us, least_us) + 4 * trial.visit_us;
   const int timings = settings.repetitions + (settings.residency ? 8 : 0);
-  return timings * timing_us + trial.visit_us + trial.execution_us +
-         (settings.timeline ? 5e4 : 3e3);
+  return timings * timing_us + trial.visit_us + once_us + (settings.timeline ? 5e4 : 3e3);
 }
 
 void explain_missing(Configuration& record, const std::string& reason, const Settings& settings) {

@@ -14,7 +14,9 @@ constexpr int counted_per_kernel = 4;
 
 void execute_and_verify(Visitor& visitor, Trial& trial, Execution& execution) {
   Gpu& device = visitor.gpu();
+  const Stopwatch preparing;
   execution.prepare();
+  trial.reset_us = preparing.elapsed_us();
   std::vector<std::pair<const Buffer*, std::uint64_t>> before;
   if (!visitor.settings().once) {
     for (const Buffer* buffer : execution.call().buffers()) {

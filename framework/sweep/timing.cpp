@@ -45,7 +45,8 @@ class Rounds {
       : visitor_(&visitor), device_(&visitor.gpu()), settings_(&visitor.settings()) {
     const double flush_us = settings_->cache == Cache::cold ? 50 : 0;
     for (Trial& trial : trials) {
-      if (trial.alive()) lanes_.push_back({&trial, {}, trial.execution_us + flush_us});
+      if (trial.alive())
+        lanes_.push_back({&trial, {}, trial.execution_us + trial.reset_us + flush_us});
     }
   }
 
@@ -130,7 +131,7 @@ class Rounds {
     std::vector<double> fresh;
     take(trial, execution, true, 1, fresh);
     trial.execution_us = fresh[0];  // the first execution of all may have included loading code
-    lane.sample_us = fresh[0] + (settings_->cache == Cache::cold ? 50 : 15);
+    lane.sample_us = fresh[0] + trial.reset_us + (settings_->cache == Cache::cold ? 50 : 15);
     const int count = samples_wanted({}, lane.sample_us, *settings_);
     if (!trial.changed.empty() && fresh[0] > long_execution_us) trial.restore = true;
     if (trial.changed.empty() || trial.restore) {

@@ -33,6 +33,7 @@ struct Trial {
   std::vector<CountedLaunch> counted;
   double execution_us = 0;  // roughly, on the host's clock
   double visit_us = 0;      // the function's own set-up
+  double reset_us = 0;      // state.reset, before each execution
   std::optional<double> kernels_us;
   Fence fence = Fence::stream;
 

@@ -138,6 +138,11 @@ TEST_F(Measuring, ProblemsThatFitOnlyAloneAreMeasured) {
   EXPECT_NEAR(result["needs_room/problem:2"].runtime_us.value(), 10, 0.1);
 }
 
+TEST_F(Measuring, ASlowResetCountsAgainstATurn) {
+  EXPECT_NEAR(run(program("slow_reset"))["slow_reset"].runtime_us.value(), 10, 0.2);
+  EXPECT_LT(logged("reset").size(), 20U);
+}
+
 TEST_F(Measuring, OpaqueWorkIsTheTimeWeightedWholeOfItsKernels) {
   const Sweep result = run(program("opaque/"));
   const Configuration& c = result["opaque/kind:asynchronous"];

@@ -156,6 +156,15 @@ void needs_room(occ::State& state) {
 }
 OCCBENCH(needs_room).axis("problem", {1, 2});
 
+void slow_reset(occ::State& state) {
+  state.reset([] {
+    log("reset");
+    ::usleep(10'000);
+  });
+  run_script(state, [] { return 10.0; });
+}
+OCCBENCH(slow_reset);
+
 void opaque(occ::State& state) {
   state.run([&] {
     launch("narrow", 64, 32, 25);
