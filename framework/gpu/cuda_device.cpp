@@ -112,8 +112,13 @@ class CudaDevice : public Gpu {
     Stage::finish();
   }
 
-  WorkTrace trace(const Work& work, FunctionRef<void()> prepare) override {
-    return trace_work(stage_, work, prepare, info_);
+  WorkTrace trace(const Work& work, Cache cache, FunctionRef<void()> prepare) override {
+    const auto as_in_timing = [&] {
+      prepare();
+      stage_.set_cache(cache);
+      Stage::finish("flushing L2");
+    };
+    return trace_work(stage_, work, as_in_timing, info_);
   }
 
   std::optional<double> time(const Work* work, const SampleMethod& method) override {

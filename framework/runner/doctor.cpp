@@ -45,7 +45,7 @@ std::vector<bool> examine_gpu(Gpu& gpu) {
     return std::string("achieved occupancy of state.launch without counters");
   };
   const auto trace = [&] {
-    if (gpu.trace(spin(), [] {}).launches.size() != 1)
+    if (gpu.trace(spin(), Cache::warm, [] {}).launches.size() != 1)
       throw Error("a known kernel is not in the trace");
     return std::string("the kernels inside state.run");
   };

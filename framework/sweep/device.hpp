@@ -147,7 +147,7 @@ class Gpu : public Device {
 
   virtual void execute(const Work& work) = 0;
   // May execute the work twice, and calls prepare() before each time.
-  virtual WorkTrace trace(const Work& work, FunctionRef<void()> prepare) = 0;
+  virtual WorkTrace trace(const Work& work, Cache cache, FunctionRef<void()> prepare) = 0;
   // The raw time of one execution, or of an empty kernel for null. Nothing if the gate timed out.
   virtual std::optional<double> time(const Work* work, const SampleMethod& method) = 0;
   virtual Telemetry telemetry() = 0;

@@ -81,8 +81,10 @@ void discover_kernels(Visitor& visitor, Trial& trial) {
     return;
   }
   visitor.visit(trial, "trace", [&](Execution& execution) {
+    if (visitor.settings().cache == Cache::warm) execution.warm_up(Cache::warm);
     try {
-      const WorkTrace trace = visitor.gpu().trace(execution.work(), [&] { execution.prepare(); });
+      const WorkTrace trace = visitor.gpu().trace(execution.work(), visitor.settings().cache,
+                                                  [&] { execution.prepare(); });
       if (trace.elsewhere) trial.fence = Fence::elsewhere;
       if (trace.launches.empty()) {
         reason = "the work launches no kernel";

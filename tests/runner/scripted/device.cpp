@@ -183,7 +183,7 @@ class ScriptedGpu : public Gpu {
   void restore_attributes() noexcept override {}
 
   void execute(const Work& work) override { run(work); }
-  WorkTrace trace(const Work& work, FunctionRef<void()> prepare) override {
+  WorkTrace trace(const Work& work, Cache /*cache*/, FunctionRef<void()> prepare) override {
     prepare();
     tracing = true;
     WorkTrace trace{run(work).launches};
