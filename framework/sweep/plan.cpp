@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -89,6 +90,18 @@ std::vector<Planned> Plan::select() const {
                 hint.empty() ? "--benchmark_list_tests lists them" : hint);
   }
   check_overrides(selected);
+  // The builds of one benchmark are ranked against each other, so they take turns.
+  std::vector<std::ptrdiff_t> firsts;
+  firsts.reserve(names.size());
+  std::map<std::string_view, std::ptrdiff_t> first_of;
+  for (const std::string& name : names) {
+    firsts.push_back(first_of.try_emplace(name, std::ssize(firsts)).first->second);
+  }
+  if (first_of.size() < names.size()) {
+    std::ranges::stable_sort(selected, {}, [&](const Planned& planned) {
+      return std::pair(firsts[planned.benchmark], grid(planned).problem(planned.index));
+    });
+  }
   return selected;
 }
 

@@ -42,6 +42,18 @@ TEST(Plan, NamesEveryKindOfAxis) {
               ElementsAre("tiled/T:double/tile:16", "tiled/T:double/tile:32"));
 }
 
+TEST(Plan, TheBuildsOfAProblemComeTogether) {
+  const auto kinds = std::ranges::find(definitions(), "kinds", &Definition::name);
+  std::deque<Definition> builds = {*kinds, *kinds};
+  builds[0].variant = "TILE=16";
+  builds[1].variant = "TILE=32";
+  std::vector<std::pair<int, int>> order;
+  for (const Planned planned : Plan(builds, {}).select()) {
+    order.emplace_back(planned.index, planned.benchmark);
+  }
+  EXPECT_EQ(order, (std::vector<std::pair<int, int>>{{0, 0}, {0, 1}, {1, 0}, {1, 1}}));
+}
+
 TEST(Plan, ZipsConstrainsAndRunsTunedAxesFastest) {
   EXPECT_THAT(names("zipped"),
               ElementsAre("zipped/block:1/rows:10/cols:3", "zipped/block:2/rows:10/cols:3",
