@@ -7,6 +7,7 @@
 
 #include "analysis/causes.hpp"
 #include "analysis/steps.hpp"
+#include "base/filter.hpp"
 #include "stats/estimate.hpp"
 #include "stats/traces.hpp"
 
@@ -144,12 +145,12 @@ int History::open_steps() const {
 }
 
 History find_history(RunSet set, const HistoryOptions& options) {
+  const NameFilter filter(options.filter);
   require_one_cache_mode({&set});
   std::vector<Track> tracks = split_into_tracks(set, options.grouping);
   find_all_steps(set, tracks, options.effects);
-  std::erase_if(tracks, [&](const Track& track) {
-    return !options.filter.matches(set.series[track.series].name);
-  });
+  std::erase_if(tracks,
+                [&](const Track& track) { return !filter.matches(set.series[track.series].name); });
   std::vector<Event> events = group_steps(set, tracks);
   return {std::move(set), std::move(tracks), std::move(events)};
 }

@@ -7,7 +7,6 @@
 
 #include "analysis/effect.hpp"
 #include "analysis/runs.hpp"
-#include "base/filter.hpp"
 
 namespace occ {
 
@@ -20,7 +19,7 @@ std::vector<bool> tracked_by_gpu(const std::vector<Run>& runs, Grouping grouping
 struct HistoryOptions {
   MinimumEffects effects;
   Grouping grouping = Grouping::automatic;
-  NameFilter filter{""};  // the other series get no track, but are still evidence
+  std::string filter;  // the other series get no track, but are still evidence
 };
 
 // A stretch of runs fitted by a line, which is flat unless there is drift.

@@ -25,7 +25,7 @@ struct Arguments {
 
 int run_history(const Arguments& arguments) {
   const HistoryOptions options{parse_minimum_effects(arguments.effects), arguments.grouping,
-                               NameFilter(arguments.filter)};
+                               arguments.filter};
   RunSet set = load_some_runs(arguments.folder);
   for (const std::string& damage : set.damaged) {
     fmt::print(stderr, "occbench: left out: {}\n", terminal_text(damage));

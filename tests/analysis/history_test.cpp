@@ -48,7 +48,7 @@ TEST_F(Nights, StepsAtOneCommitAreOneEvent) {
 TEST_F(Nights, AFilterNarrowsTheTracksAndKeepsTheEvidence) {
   add(12, 100);
   add(5, 103);
-  options.filter = NameFilter("^b");
+  options.filter = "^b";
   const History found = history();
   EXPECT_THAT(found.set.series, SizeIs(2));
   ASSERT_THAT(found.tracks, SizeIs(1));
