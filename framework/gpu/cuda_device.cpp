@@ -105,7 +105,7 @@ class CudaDevice : public Gpu {
     for (const void* function : take_set_again()) reset_preferences(function);
   }
 
-  void setting_up(FunctionRef<void()> code) override { note_as_set_once(code); }
+  bool setting_up(FunctionRef<void()> code) override { return note_as_set_once(code); }
 
   void execute(const Work& work) override {
     stage_.enqueue(work);

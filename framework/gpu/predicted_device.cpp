@@ -88,7 +88,7 @@ class PredictedDevice : public Device {
   }
 
   void restore_attributes() noexcept override { carveouts_set().clear(); }
-  void setting_up(FunctionRef<void()> code) override { note_as_set_once(code); }
+  bool setting_up(FunctionRef<void()> code) override { return note_as_set_once(code); }
 
  private:
   DeviceInfo info_;

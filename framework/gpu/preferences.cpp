@@ -14,6 +14,7 @@ namespace {
 struct Preferences {
   std::mutex mutex;  // user code may have threads
   std::atomic<int> setting_up = 0;
+  std::atomic<unsigned> notes = 0;
   std::set<const void*> set_once;
   std::set<const void*> set_in_this_call;
   std::set<const void*> set_earlier;
@@ -31,13 +32,18 @@ void note_preference(const void* host_function) {
   Preferences& all = preferences();
   const std::scoped_lock lock(all.mutex);
   (all.setting_up > 0 ? all.set_once : all.set_in_this_call).insert(host_function);
+  ++all.notes;
 }
 
-void note_as_set_once(FunctionRef<void()> code) {
+void note_variable() { ++preferences().notes; }
+
+bool note_as_set_once(FunctionRef<void()> code) {
   const auto leave = [](Preferences* all) { --all->setting_up; };
   ++preferences().setting_up;
   const std::unique_ptr<Preferences, decltype(leave)> scope(&preferences());
+  const unsigned before = preferences().notes;
   code();
+  return preferences().notes != before;
 }
 
 void refuse_if_set_once(const void* host_function) {

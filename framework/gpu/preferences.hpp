@@ -12,8 +12,11 @@ namespace occ {
 // Told of every such setting.
 void note_preference(const void* host_function);
 
-// Runs the code of state.once or the set-up hook.
-void note_as_set_once(FunctionRef<void()> code);
+// Told when user code may write a __device__ or __constant__ variable, which lasts likewise.
+void note_variable();
+
+// Runs the code of state.once or the set-up hook, and tells whether it did either.
+bool note_as_set_once(FunctionRef<void()> code);
 
 // The harness resets a kernel of state.launch after every call, which would lose such a setting.
 void refuse_if_set_once(const void* host_function);

@@ -33,6 +33,11 @@ const void* noted(const void* function,
   return function;
 }
 
+const void* variable(const void* symbol) {
+  note_variable();
+  return symbol;
+}
+
 cudaError_t set_attribute(const void* function, cudaFuncAttribute which, int value) {
   if (which == cudaFuncAttributePreferredSharedMemoryCarveout) {
     carveouts_set()[function] = value < 0 ? std::nullopt : std::optional(value);
@@ -77,7 +82,9 @@ STAND_IN(cudaMemset, (void* p, int v, Size n), (p, v, n), cudaSuccess)
 STAND_IN(cudaMemsetAsync, (void* p, int v, Size n, cudaStream_t s), (p, v, n, s), cudaSuccess)
 STAND_IN(cudaMemcpy, (void* a, const void* b, Size n, Kind k), (a, b, n, k), copy(k))
 STAND_IN(cudaMemcpyAsync, (void* a, const void* b, Size n, Kind k, cudaStream_t s), (a, b, n, k, s), copy(k))
-STAND_IN(cudaMemcpyToSymbol, (const void* a, const void* b, Size n, Size o, Kind k), (a, b, n, o, k), cudaSuccess)
+STAND_IN(cudaMemcpyToSymbol, (const void* a, const void* b, Size n, Size o, Kind k), (variable(a), b, n, o, k), cudaSuccess)
+STAND_IN(cudaMemcpyToSymbolAsync, (const void* a, const void* b, Size n, Size o, Kind k, cudaStream_t s), (variable(a), b, n, o, k, s), cudaSuccess)
+STAND_IN(cudaGetSymbolAddress, (void** p, const void* a), (p, variable(a)), allocate(p, 0))
 STAND_IN(cudaDeviceSynchronize, (), (), cudaSuccess)
 STAND_IN(cudaStreamSynchronize, (cudaStream_t s), (s), cudaSuccess)
 STAND_IN(cudaGetLastError, (), (), cudaSuccess)

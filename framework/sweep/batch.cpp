@@ -95,10 +95,12 @@ void Measurer::inspect_within_time(std::vector<Trial>& trials) {
   const std::size_t free_before = device.free_memory();
   double expected = 0;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    // Problems share a batch only while their buffers leave the GPU nearly empty.
-    const bool crowded = i > 0 && trials[i].problem != trials[i - 1].problem &&
-                         device.free_memory() < free_before / 8 * 7;
-    if (i > 0 && (crowded || watch.elapsed_us() + expected > batch_us)) {
+    // Problems share a batch only while their buffers leave the GPU nearly empty, and none can undo
+    // another's set-up.
+    const bool apart =
+        i > 0 && trials[i].problem != trials[i - 1].problem &&
+        (visitor_.has_effects(trials[i - 1]) || device.free_memory() < free_before / 8 * 7);
+    if (i > 0 && (apart || watch.elapsed_us() + expected > batch_us)) {
       trials.resize(i);
       return;
     }
@@ -108,6 +110,11 @@ void Measurer::inspect_within_time(std::vector<Trial>& trials) {
       // If nothing has run, the program was built for other GPUs; otherwise just this file was.
       if (!launched_) throw;
       trials[i].record = not_ok(trials[i].record, Status::failed, error.what());
+    }
+    if (trials[i].problem != trials[0].problem && visitor_.has_effects(trials[i])) {
+      visitor_.drop_storage(trials[i]);  // so that it is set up again, after the others
+      trials.resize(i);
+      return;
     }
     launched_ = launched_ || trials[i].alive();
     if (device.gpu() != nullptr) expected += expected_us(trials[i], visitor_.settings());

@@ -137,7 +137,11 @@ class Device {
   virtual Fit fit(const KernelCall& call) = 0;
   virtual void restore_attributes() noexcept = 0;
   // Runs user code whose effects are meant to last: the set-up hook, or that of state.once.
-  virtual void setting_up(FunctionRef<void()> code) { code(); }
+  // Tells whether it was seen to set a variable of the GPU or a kernel's preference.
+  virtual bool setting_up(FunctionRef<void()> code) {
+    code();
+    return false;
+  }
 };
 
 // A device that really runs work.

@@ -52,9 +52,9 @@ void* State::buffer(Integer count, std::size_t element_size, detail::Fill fill, 
   return memory;
 }
 
-void* State::kept(Text key, const char* type, FunctionRef<detail::Owned()> make) {
+void* State::kept(Text key, const char* type, bool for_effect, FunctionRef<detail::Owned()> make) {
   const bool in_check = std::exchange(call_->in_check_, false);  // its buffers are not scratch
-  void* const object = call_->storage_->kept(to_string(key), type, make);
+  void* const object = call_->storage_->kept(to_string(key), type, for_effect, make);
   call_->in_check_ = in_check;
   return object;
 }

@@ -47,7 +47,8 @@ void* Storage::buffer(std::size_t bytes, detail::Fill fill, bool real) {
   return buffer.memory.get();
 }
 
-void* Storage::kept(const std::string& key, const char* type, FunctionRef<detail::Owned()> make) {
+void* Storage::kept(const std::string& key, const char* type, bool for_effect,
+                    FunctionRef<detail::Owned()> make) {
   Kept& kept = kept_[{key, type}];
   if (making_ != nullptr) making_->nested.push_back(&kept);
   if (kept.object) {
@@ -59,7 +60,8 @@ void* Storage::kept(const std::string& key, const char* type, FunctionRef<detail
   Kept* const outer = std::exchange(making_, &kept);
   try {
     OwnedObject object;
-    device_->setting_up([&] { object = adopt(make()); });
+    const bool seen = device_->setting_up([&] { object = adopt(make()); });
+    has_effects_ = has_effects_ || seen || for_effect;
     device_->settle();
     for (Buffer& buffer : kept.buffers) {
       const std::uint64_t left = buffer.checksum(*device_);

@@ -47,7 +47,11 @@ class Storage {
 
   void begin_call();
   void* buffer(std::size_t bytes, detail::Fill fill, bool real);
-  void* kept(const std::string& key, const char* type, FunctionRef<detail::Owned()> make);
+  void* kept(const std::string& key, const char* type, bool for_effect,
+             FunctionRef<detail::Owned()> make);
+
+  // Whether state.once may have set something that other problems set too, such as a __constant__.
+  bool has_effects() const { return has_effects_; }
 
   // The buffers that this call has asked for, itself or through state.once, in order.
   const std::vector<Buffer*>& in_use() const { return in_use_; }
@@ -70,6 +74,7 @@ class Storage {
   std::map<std::pair<std::string, std::string>, Kept> kept_;
   std::vector<Kept*> made_;
   Kept* making_ = nullptr;
+  bool has_effects_ = false;
   std::vector<Buffer*> in_use_;
 };
 

@@ -179,6 +179,11 @@ void Visitor::drop_storage_except(const Trial& trial) {
   std::erase_if(storage_, [&](const auto& entry) { return entry.first != trial.problem; });
 }
 
+bool Visitor::has_effects(const Trial& trial) const {
+  const auto storage = storage_.find(trial.problem);
+  return storage != storage_.end() && storage->second.has_effects();
+}
+
 bool observes(std::string_view phase) {
   return phase == "trace" || phase == "count" || phase == "probe" || phase == "timeline";
 }

@@ -74,7 +74,9 @@ class Visitor {
 
   void announce(int id, const char* phase) { listener_->announce(id, phase); }
   void drop_storage() { storage_.clear(); }
+  void drop_storage(const Trial& trial) { storage_.erase(trial.problem); }
   void drop_storage_except(const Trial& trial);
+  bool has_effects(const Trial& trial) const;  // see Storage
 
   Device& device() const { return *device_; }
   Gpu& gpu() const { return *device_->gpu(); }

@@ -59,6 +59,14 @@ TEST_F(Launches, KnownTimesAreMeasured) {
   }
 }
 
+TEST_F(Launches, EachProblemKeepsTheConstantsThatItSetOnce) {
+  const Sweep run = sweep(cases("^set_up_once/"));
+  ASSERT_EQ(run.configurations.size(), 3) << run.err;
+  for (const Configuration& c : run.configurations) {
+    EXPECT_NEAR(c.runtime_us.value(), std::get<std::int64_t>(c.params[0].value), 2) << c.name;
+  }
+}
+
 TEST_F(Launches, AnEmptyKernelGetsOnlyABound) {
   const Configuration c = sweep(cases("^too_short"))["too_short"];
   EXPECT_FALSE(c.runtime_us || c.gb_per_s);

@@ -143,6 +143,15 @@ TEST_F(Measuring, ASlowResetCountsAgainstATurn) {
   EXPECT_LT(logged("reset").size(), 20U);
 }
 
+TEST_F(Measuring, OneProblemDoesNotUndoTheSetUpOfAnother) {
+  const Sweep result = run(program("uploads/"));
+  ASSERT_EQ(result.configurations.size(), 6U);
+  for (const Configuration& c : result.configurations) {
+    EXPECT_NEAR(c.runtime_us.value(), 10 * std::get<std::int64_t>(c.params[0].value), 0.1)
+        << c.name;
+  }
+}
+
 TEST_F(Measuring, OpaqueWorkIsTheTimeWeightedWholeOfItsKernels) {
   const Sweep result = run(program("opaque/"));
   const Configuration& c = result["opaque/kind:asynchronous"];

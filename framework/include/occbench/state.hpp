@@ -76,7 +76,8 @@ class State : public Params {
   auto& once(Text key, Make make) {
     using T = std::remove_cvref_t<decltype(make())>;
     const auto build = [&] { return detail::own(new T(make())); };
-    return *static_cast<T*>(kept(key, detail::signature_of<T>(), build));
+    const bool for_effect = std::is_integral_v<T> || std::is_enum_v<T>;  // a status, or a dummy
+    return *static_cast<T*>(kept(key, detail::signature_of<T>(), for_effect, build));
   }
 
   // Measures one kernel.
@@ -179,7 +180,7 @@ class State : public Params {
   }
 
   void* buffer(Integer count, std::size_t element_size, detail::Fill fill, bool real);
-  void* kept(Text key, const char* type, FunctionRef<detail::Owned()> make);
+  void* kept(Text key, const char* type, bool for_effect, FunctionRef<detail::Owned()> make);
   const void* first_contents(const void* harness_buffer);
   void launch_kernel(const void* kernel, const LaunchShape& shape, const void** arguments);
   void launch_file(const KernelFile& file, const LaunchShape& shape, const void** arguments,

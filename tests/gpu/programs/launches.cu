@@ -122,6 +122,16 @@ void variables(occ::State& state) {
 }
 OCCBENCH(variables);
 
+void set_up_once(occ::State& state) {
+  state.once("input", [&] {
+    const auto us = state.param<double>("us");
+    occ::check(cudaMemcpyToSymbol(constant_us, &us, sizeof us));
+    return state.zeros<float>(1);
+  });
+  state.launch(uses_variables, {.block = 256});
+}
+OCCBENCH(set_up_once).axis("us", {10, 40, 160});
+
 }  // namespace
 
 int main(int argc, char** argv) {

@@ -165,6 +165,16 @@ void slow_reset(occ::State& state) {
 }
 OCCBENCH(slow_reset);
 
+// The global stands for a __constant__, which the first problem sets at every call.
+void uploads(occ::State& state) {
+  static int taps = 0;
+  const auto upload = [&] { return taps = state.param<int>("taps"); };
+  if (state.param<int>("taps") == 1) upload();
+  if (state.param<int>("taps") != 1) state.once("upload", upload);
+  run_script(state, [] { return 10.0 * taps; });
+}
+OCCBENCH(uploads).axis("taps", {1, 4, 16}).tune("choice", {1, 2});
+
 void opaque(occ::State& state) {
   state.run([&] {
     launch("narrow", 64, 32, 25);
