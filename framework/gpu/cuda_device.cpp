@@ -137,8 +137,9 @@ class CudaDevice : public Gpu {
     return metrics().forms(name);
   }
 
-  std::unique_ptr<CounterSession> open_counters(const std::vector<std::string>& names) override {
-    return open_range_profiler(stage_, names);
+  std::unique_ptr<CounterSession> open_counters(const std::vector<std::string>& names,
+                                                Ranging ranging) override {
+    return open_range_profiler(stage_, names, ranging);
   }
 
   std::vector<WarpRecord> probe(const KernelCall& call, Cache cache,

@@ -31,12 +31,12 @@ void abandon_pass(Profiler profiler) {
   cuptiRangeProfilerStop(&params);
 }
 
-// User ranges with user replay: they work around graphs, and the harness does any replaying, so
-// that the cache and the inputs are as they were in timing.
+// The harness does any replaying, so that the cache and the inputs are as they were in timing.
 class RangeProfiler : public CounterSession {
  public:
-  RangeProfiler(const Stage& stage, const std::vector<std::string>& metrics)
+  RangeProfiler(const Stage& stage, const std::vector<std::string>& metrics, Ranging ranging)
       : stage_(&stage),
+        marked_(ranging == Ranging::marked),
         host_(chip_name()),
         config_(host_.choose(metrics)),
         passes_(passes_needed(config_)),
@@ -60,21 +60,23 @@ class RangeProfiler : public CounterSession {
   }
 
   void start() override {
-    OCC_CUPTI(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params,
-              .pRangeProfilerObject = profiler_.get(), .configSize = config_.size(),
-              .pConfig = config_.data(), .counterDataImageSize = data_.size(),
-              .pCounterDataImage = data_.data(), .range = CUPTI_UserRange,
-              .replayMode = CUPTI_UserReplay, .maxRangesPerPass = max_ranges, .numNestingLevels = 1,
-              .minNestingLevel = 1, .passIndex = pass_, .targetNestingLevel = 1);
-    OCC_CUPTI(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
-              .pRangeProfilerObject = profiler_.get());
-    running_.reset(profiler_.get());
+    kernel_name_.clear();
+    if (marked_) start_pass();
   }
 
   void count(const Work& work, Cache cache, const std::string& name,
              const std::vector<int>& ordinals) override {
     stage_->set_cache(cache);
     Stage::finish("flushing L2");
+    if (!marked_) {  // only now, or it would take in the flush and the benchmark's own set-up
+      start_pass();
+      Handle<Profiler, abandon_pass> running = std::move(running_);
+      stage_->enqueue(work);
+      Stage::finish();
+      stop_pass(running.release());
+      kernel_name_ = name;
+      return;
+    }
     OpenRange range;
     if (ordinals.empty()) {
       range = push(name);
@@ -92,8 +94,8 @@ class RangeProfiler : public CounterSession {
   }
 
   bool stop() override {
-    OCC_CUPTI(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
-              .pRangeProfilerObject = running_.release());
+    if (marked_) stop_pass(running_.release());
+    if (!marked_ && kernel_name_.empty()) return true;  // the work failed
     if (OCC_CUPTI(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
                   .pRangeProfilerObject = profiler_.get())
             .numOfRangeDropped != 0) {
@@ -103,6 +105,7 @@ class RangeProfiler : public CounterSession {
   }
 
   std::vector<CountedRange> read() override {
+    if (!marked_ && kernel_name_.empty()) return {};
     std::vector<CountedRange> ranges(OCC_CUPTI(cuptiRangeProfilerGetCounterDataInfo,
                                                CUpti_RangeProfiler_GetCounterDataInfo_Params,
                                                .pCounterDataImage = data_.data(),
@@ -117,11 +120,30 @@ class RangeProfiler : public CounterSession {
               .rangeName;
       ranges[i].values = host_.evaluate(data_, i);
     }
+    if (!marked_ && ranges.size() == 1) ranges[0].name = kernel_name_;
     return ranges;
   }
 
  private:
   using OpenRange = Handle<Profiler, pop>;
+
+  void start_pass() {
+    OCC_CUPTI(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params,
+              .pRangeProfilerObject = profiler_.get(), .configSize = config_.size(),
+              .pConfig = config_.data(), .counterDataImageSize = data_.size(),
+              .pCounterDataImage = data_.data(),
+              .range = marked_ ? CUPTI_UserRange : CUPTI_AutoRange, .replayMode = CUPTI_UserReplay,
+              .maxRangesPerPass = max_ranges, .numNestingLevels = 1, .minNestingLevel = 1,
+              .passIndex = pass_, .targetNestingLevel = 1);
+    OCC_CUPTI(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
+              .pRangeProfilerObject = profiler_.get());
+    running_.reset(profiler_.get());
+  }
+
+  static void stop_pass(Profiler profiler) {
+    OCC_CUPTI(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
+              .pRangeProfilerObject = profiler);
+  }
 
   OpenRange push(const std::string& name) {
     OCC_CUPTI(cuptiRangeProfilerPushRange, CUpti_RangeProfiler_PushRange_Params,
@@ -130,6 +152,8 @@ class RangeProfiler : public CounterSession {
   }
 
   const Stage* stage_;
+  bool marked_;
+  std::string kernel_name_;  // of the one range, once a pass has run its kernel
   MetricHost host_;
   Bytes config_;
   Bytes data_;
@@ -142,8 +166,9 @@ class RangeProfiler : public CounterSession {
 }  // namespace
 
 std::unique_ptr<CounterSession> open_range_profiler(const Stage& stage,
-                                                    const std::vector<std::string>& metrics) {
-  return std::make_unique<RangeProfiler>(stage, metrics);
+                                                    const std::vector<std::string>& metrics,
+                                                    Ranging ranging) {
+  return std::make_unique<RangeProfiler>(stage, metrics, ranging);
 }
 
 }  // namespace occ

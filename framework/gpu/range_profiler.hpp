@@ -9,6 +9,7 @@
 namespace occ {
 
 std::unique_ptr<CounterSession> open_range_profiler(const Stage& stage,
-                                                    const std::vector<std::string>& metrics);
+                                                    const std::vector<std::string>& metrics,
+                                                    Ranging ranging);
 
 }  // namespace occ

@@ -28,7 +28,8 @@ double expected_us(const Trial& trial, const Settings& settings) {
   const double least_us = 3 * trial.execution_us + 10 * trial.reset_us;
   const double timing_us = std::max(sampling_us, least_us) + 4 * trial.visit_us;
   const int timings = settings.repetitions + (settings.residency ? 8 : 0);
-  return timings * timing_us + trial.visit_us + once_us + (settings.timeline ? 5e4 : 3e3);
+  return timings * timing_us + trial.visit_us + once_us + (settings.timeline ? 5e4 : 3e3) +
+         (settings.metrics.empty() ? 0 : 5e4);
 }
 
 void explain_missing(Configuration& record, const std::string& reason, const Settings& settings) {

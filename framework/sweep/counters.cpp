@@ -147,10 +147,41 @@ void add_to_tally(Tally& tally, const Request& request, const Ranges& ranges, in
   }
 }
 
+bool is_one_kernel(const Trial& trial) {
+  return trial.call || (trial.counted.size() == 1 && trial.record.kernels[0].launches == 1);
+}
+
+// Units other than the SMs are active for as long as a range lasts.
+bool depends_on_duration(const std::string& metric) {
+  const auto has = [&](const char* part) { return metric.find(part) != std::string::npos; };
+  return has("elapsed") || has("per_second") || has("__time_") ||
+         (has("_active") && !metric.starts_with("sm"));
+}
+
+void record_metrics(const std::vector<std::string>& names, const Request& request,
+                    const Ranges& ranges) {
+  constexpr double long_enough_us = 3000;  // for a marked range's own time to be 2% at most
+  Configuration& record = request.trial->record;
+  const bool exact = is_one_kernel(*request.trial) || record.runtime_us > long_enough_us;
+  const auto range = ranges.find(request.name(0));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::optional<double>& value = record.metrics[names[i]];
+    if (!request.failure.empty()) {
+      record.metrics_reason = request.failure;
+    } else if (range == ranges.end() || !std::isfinite(range->second[i])) {
+      record.metrics_reason = "the profiler gave no number";
+    } else if (!exact && depends_on_duration(names[i])) {
+      record.metrics_reason = "a metric that depends on duration needs one kernel, or 3 ms of work";
+    } else {
+      value = range->second[i];
+    }
+  }
+}
+
 }  // namespace
 
 void check_counters(Gpu& device) {
-  const auto session = device.open_counters(occupancy_metrics(device));
+  const auto session = device.open_counters(occupancy_metrics(device), Ranging::marked);
   session->begin();
   do {
     session->start();
@@ -162,7 +193,8 @@ void check_counters(Gpu& device) {
 void count_occupancy(Visitor& visitor, std::vector<Trial>& trials) {
   const DeviceInfo& info = visitor.gpu().info();
   visitor.announce(Listener::profiler, "open the profiler");
-  const auto session = visitor.gpu().open_counters(occupancy_metrics(visitor.gpu()));
+  const auto session =
+      visitor.gpu().open_counters(occupancy_metrics(visitor.gpu()), Ranging::marked);
   std::map<const Trial*, Tally> tallies;
   for (bool first = true;; first = false) {
     std::vector<Request> requests;
@@ -200,25 +232,25 @@ void count_occupancy(Visitor& visitor, std::vector<Trial>& trials) {
 
 void count_metrics(Visitor& visitor, std::vector<Trial>& trials) {
   const std::vector<std::string>& names = visitor.settings().metrics;
-  visitor.announce(Listener::profiler, "open the profiler");
-  const auto session = visitor.gpu().open_counters(names);
-  std::vector<Request> requests;
-  for (Trial& trial : trials) {
-    if (trial.alive()) requests.push_back({&trial});
-  }
-  count_all(visitor, *session, requests, false, [&](const Request& request, const Ranges& ranges) {
-    Configuration& record = request.trial->record;
-    const auto range = ranges.find(request.name(0));
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const bool sound =
-          request.failure.empty() && range != ranges.end() && std::isfinite(range->second[i]);
-      record.metrics[names[i]] = sound ? std::optional(range->second[i]) : std::nullopt;
-      if (sound) continue;
-      record.metrics_reason =
-          request.failure.empty() ? "the profiler gave no number" : request.failure;
+  for (const Ranging ranging : {Ranging::one_kernel, Ranging::marked}) {
+    std::vector<Request> requests;
+    for (Trial& trial : trials) {
+      if (trial.alive() && is_one_kernel(trial) == (ranging == Ranging::one_kernel)) {
+        requests.push_back({&trial});
+      }
     }
-  });
-  visitor.announce(Listener::profiler, "close the profiler");
+    if (requests.empty()) continue;
+    visitor.announce(Listener::profiler, "open the profiler");
+    const auto session = visitor.gpu().open_counters(names, ranging);
+    const std::size_t together = ranging == Ranging::marked ? requests.size() : 1;
+    for (std::size_t i = 0; i < requests.size(); i += together) {
+      count_all(visitor, *session, std::span(requests).subspan(i, together), false,
+                [&](const Request& request, const Ranges& ranges) {
+                  record_metrics(names, request, ranges);
+                });
+    }
+    visitor.announce(Listener::profiler, "close the profiler");
+  }
 }
 
 void check_metric_names(Gpu& device, const std::vector<std::string>& metrics) {

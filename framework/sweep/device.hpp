@@ -95,6 +95,11 @@ struct CountedRange {
   std::vector<double> values;  // in the order of the session's metrics
 };
 
+// A range that the harness marks takes in 8 to 60 us of its own. One that CUPTI puts around a
+// kernel does not, but it needs a start of the profiler to itself, and the work must be that one
+// kernel.
+enum class Ranging { marked, one_kernel };
+
 // Holds the GPU's counters. Use: begin, then start/count.../stop until stop is true, then read.
 class CounterSession {
  public:
@@ -162,8 +167,8 @@ class Gpu : public Device {
   virtual std::vector<std::string> metric_names() = 0;  // all that this GPU has, without suffixes
   // The suffixed forms of one of those: "sm__cycles_active.avg" and so on.
   virtual std::vector<std::string> metric_forms(const std::string& name) = 0;
-  virtual std::unique_ptr<CounterSession> open_counters(
-      const std::vector<std::string>& metrics) = 0;
+  virtual std::unique_ptr<CounterSession> open_counters(const std::vector<std::string>& metrics,
+                                                        Ranging ranging) = 0;
 
   // Runs the kernel's instrumented twin.
   virtual std::vector<WarpRecord> probe(const KernelCall& call, Cache cache,

@@ -75,7 +75,7 @@ TEST_F(Faults, TwoSweepsAtOnceBothFinishAndNoticeEachOther) {
 TEST_F(Faults, TheProbeStandsInWhileAnotherProcessHoldsTheCounters) {
   if (!counted(sweep(cases("^variables")))) GTEST_SKIP() << "no counters";
   const std::unique_ptr<Device> device = open_gpu({});
-  const auto held = device->gpu()->open_counters({"sm__cycles_active.avg"});
+  const auto held = device->gpu()->open_counters({"sm__cycles_active.avg"}, Ranging::marked);
   held->begin();
   held->start();
   const Sweep run = sweep(cases("^variables"));

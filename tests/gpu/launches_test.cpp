@@ -177,6 +177,20 @@ TEST_F(Launches, TimelineResidencyAndMetricsAreRecorded) {
   EXPECT_TRUE(!counted(run) || c.metrics.at(metric) > 1) << c.metrics_reason;
 }
 
+TEST_F(Launches, MetricsHoldNoTimeButTheKernels) {
+  const std::string duration = "gpu__time_duration.sum";
+  const std::string passes = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
+  const Sweep run = sweep(cases("^(shaped|opaque)/") + Words{"--metrics", duration + ',' + passes});
+  if (!counted(run)) GTEST_SKIP() << "no counters";
+  for (const Configuration& c : run.configurations) {
+    const bool several = c.kernels.size() > 1 || c.kernels.at(0).launches > 1;
+    const std::optional<double> ns = c.metrics.at(duration);
+    ASSERT_EQ(ns.has_value(), !several) << c.name << ": " << c.metrics_reason;
+    fmt::print("{:32} {} is {:.1f} us\n", c.name, duration, ns.value_or(0) / 1e3);
+    EXPECT_NEAR(ns.value_or(102e3) / 1e3, 102, 3) << c.name;  // as in ncu, with 2 us of launch
+  }
+}
+
 TEST_F(Launches, AGoogleBenchmarkSuiteGetsGpuTimeAndOccupancy) {
   const Output output = capture({{"./gpu_google_suite", "--benchmark_format=json"}});
   const nlohmann::json rows = nlohmann::json::parse(output.out)["benchmarks"];

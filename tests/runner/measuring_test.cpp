@@ -247,6 +247,12 @@ TEST_F(WithCuptisHostLibrary, MetricsAreReplayedAndAWrongNameIsRefusedBeforeTheS
   const std::string metric = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
   EXPECT_TRUE(run(program(plain) + Words{"--metrics", metric}, chip)[plain].metrics.at(metric));
   EXPECT_GT(std::stoi(logged("passes ").back()), 1);
+
+  const Words both = {"--metrics", metric + ",sm__inst_executed.sum"};
+  const Configuration several = run(program("opaque/") + both, chip).configurations.at(0);
+  EXPECT_TRUE(several.metrics.at("sm__inst_executed.sum"));
+  EXPECT_FALSE(several.metrics.at(metric));
+  EXPECT_THAT(several.metrics_reason, HasSubstr("depends on duration"));
 }
 
 TEST_F(Measuring, GoogleBenchmarksFlagsWork) {

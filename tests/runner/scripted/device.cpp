@@ -216,7 +216,8 @@ class ScriptedGpu : public Gpu {
   std::vector<std::string> metric_forms(const std::string& name) override {
     return variable("SCRIPTED_CHIP").empty() ? std::vector<std::string>() : host().forms(name);
   }
-  std::unique_ptr<CounterSession> open_counters(const std::vector<std::string>& metrics) override {
+  std::unique_ptr<CounterSession> open_counters(const std::vector<std::string>& metrics,
+                                                Ranging /*ranging*/) override {
     return std::make_unique<Counters>(metrics);
   }
 
